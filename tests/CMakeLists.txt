@@ -1,0 +1,24 @@
+find_package(Catch2 2 REQUIRED)
+find_package(rapidcheck REQUIRED)
+
+add_subdirectory(support)
+
+# One test program from every source below the current folder. Tests spend their time in the libraries,
+# so they are compiled for a quick build.
+function(leadline_tests name)
+  add_executable(${name})
+  leadline_sources(${name})
+  target_link_libraries(${name} PRIVATE leadline_test_support ${ARGN})
+  target_compile_options(${name} PRIVATE -O0)
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 1200)
+endfunction()
+
+add_subdirectory(planner)
+add_subdirectory(sensors)
+add_subdirectory(db)
+add_subdirectory(orchestrator)
+if(LEADLINE_STATION)
+  add_subdirectory(ui)
+endif()
+add_subdirectory(benchmarks)

@@ -1,0 +1,1 @@
+leadline_tests(planner_tests leadline_planner)
