@@ -10,11 +10,14 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 
-# Gives `target` every source below the current folder, less those that match EXCLUDE.
+# Gives `target` every source below the current folder, or those that match ONLY, less those that match EXCLUDE.
 # With CMAKE_UNITY_BUILD each subfolder compiles as one file, so file-local names are unique within a subfolder.
 function(leadline_sources target)
-  cmake_parse_arguments(ARG "" "EXCLUDE" "" ${ARGN})
+  cmake_parse_arguments(ARG "" "ONLY;EXCLUDE" "" ${ARGN})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp *.hpp)
+  if(ARG_ONLY)
+    list(FILTER sources INCLUDE REGEX ${ARG_ONLY})
+  endif()
   if(ARG_EXCLUDE)
     list(FILTER sources EXCLUDE REGEX ${ARG_EXCLUDE})
   endif()
@@ -33,6 +36,8 @@ endfunction()
 
 function(leadline_defaults target)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+  # g++ 12 reports -Wmaybe-uninitialized and -Wrestrict inside library headers, where they cannot be mended.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wno-missing-field-initializers
+                                           -Wno-maybe-uninitialized -Wno-restrict
                                            $<$<BOOL:${LEADLINE_WERROR}>:-Werror>)
 endfunction()

@@ -1,0 +1,3 @@
+add_executable(leadline-benchmark)
+leadline_sources(leadline-benchmark)
+target_link_libraries(leadline-benchmark PRIVATE leadline_orchestrator leadline_test_support)

@@ -1,0 +1,1 @@
+leadline_tests(orchestrator_tests leadline_orchestrator Boost::headers)

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace leadline {
+
+/// 192 random bits, in hexadecimal.
+std::string new_token();
+
+/// BLAKE2b-256, in hexadecimal. Tokens are stored and compared as digests.
+std::string digest(std::string_view bytes);
+
+}  // namespace leadline
