@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "planner/labeling/rows.hpp"
+#include "planner/numeric/random.hpp"
+
+namespace leadline::planner {
+
+/// Labelled rows, oldest first. The view is valid only during the call that it is passed to.
+struct Examples {
+  Rows rows;
+  std::span<const int> labels;  ///< Each in [0, classes).
+  std::size_t classes = 2;
+};
+
+/// A model of a labeling study. Its rows are always finite and standardised over the pool. Its state must be a function
+/// of the arguments of the last `fit` and of each `update` since, because a restart repeats exactly those calls.
+class Classifier {
+ public:
+  virtual ~Classifier() = default;
+
+  /// Forgets everything and learns `examples`: at least one, though some classes may have none.
+  virtual void fit(const Examples& examples, Random random) = 0;
+
+  /// Learns the last of `examples`, which are those of the previous call and one more. A restart repeats this for up to
+  /// a tenth of the labels, so its cost must not grow with their number.
+  virtual void update(const Examples& examples, Random random) = 0;
+
+  /// Member k is the same function in every call until the next `fit` or `update`, whatever rows come with a row.
+  /// Called from several threads at once, on blocks of a few hundred rows.
+  [[nodiscard]] virtual Beliefs believe(Rows rows) const = 0;
+
+  /// One value in [0, 1] for each row, from a model that learns how far to trust itself. Otherwise empty.
+  [[nodiscard]] virtual std::vector<float> learnt_confidence(Rows /*rows*/) const { return {}; }
+};
+
+}  // namespace leadline::planner

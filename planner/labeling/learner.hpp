@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "planner/labeling/predictor.hpp"
+
+namespace leadline::planner {
+
+/// Items are numbered from 0, in the order in which they were added.
+struct ItemLabel {
+  std::size_t item = 0;
+  int label = 0;
+};
+
+struct PickRequest {
+  std::size_t count = 1;
+  /// Whether an item may be picked. It alone decides: say no for items that are labelled, lent out or set aside.
+  std::function<bool(std::size_t item)> available;
+  /// Items whose answers are awaited, oldest first. The picks avoid asking the same thing again.
+  std::vector<std::size_t> lent;
+  /// The group that the asker is set up for, if any.
+  std::optional<std::uint32_t> group;
+  /// What changing group costs, in labels: at 3, an item of another group must score four times as much to be picked.
+  double group_change_cost = 0;
+};
+
+struct ItemPick {
+  std::size_t item = 0;
+  double score = 0;  ///< By the rule, allowing for the items lent and picked before it. Never negative.
+};
+
+/// The planner of one labeling study: holds the pool and the labels, picks items and predicts.
+///
+/// Every answer is a function of the options, the pool and the labels in order, whatever calls came in between, so a
+/// restart gives the same picks. Adding only stores; the model catches up when next asked. Use from one thread at a
+/// time.
+class Learner {
+ public:
+  /// Throws std::invalid_argument as `check_labeling_options` does.
+  Learner(const LabelingOptions& options, std::size_t features);
+  Learner(Learner&&) noexcept;
+  Learner& operator=(Learner&&) noexcept;
+  ~Learner();
+
+  /// Appends rows of raw features, row-major, with NaN for a missing value. Move a large table in, so that it is held
+  /// once. `groups` is empty, or has a number for each row.
+  void add_items(std::vector<float> features, std::span<const std::uint32_t> groups = {});
+  [[nodiscard]] std::size_t items() const;
+  [[nodiscard]] std::span<const float> features(std::size_t item) const;
+
+  void add_label(ItemLabel label);
+  /// Replaces all labels, as after a withdrawal. The fit is kept if the labels that it has seen still come first.
+  void set_labels(std::vector<ItemLabel> labels);
+
+  /// Distinct items, best first. Fewer than asked for only when no more are available.
+  std::vector<ItemPick> pick(const PickRequest& request);
+
+  /// For rows of raw features, row-major.
+  Predictions predict(std::span<const float> rows);
+  /// `Predictions::probabilities` alone, which is far cheaper for a few rows just after a new label.
+  std::vector<float> probabilities(std::span<const float> rows);
+
+  /// All that a `Predictor` needs to answer exactly as `predict` does now.
+  SavedClassifier save();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace leadline::planner
