@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "planner/calibration/correction.hpp"
+#include "planner/calibration/model.hpp"
+#include "planner/calibration/options.hpp"
+#include "planner/calibration/placement.hpp"
+#include "planner/calibration/rules.hpp"
+#include "planner/calibration/stopping.hpp"
+
+namespace leadline::planner {
+
+struct DistancePick {
+  double distance_mm = 0;
+  double score = 0;
+  Purpose purpose = Purpose::kLearn;  ///< Keep it with the request, and hand it back in the placement.
+};
+
+/// The aleatoric part at one distance, split in two. Standard deviations.
+struct NoiseSplit {
+  double placement_mm = 0;           ///< Tape and board position, which more readings do not average out.
+  std::optional<double> reading_mm;  ///< One reading. Known once a placement has held several.
+};
+
+/// The closing repeat's error minus that of the early placement which it repeats.
+struct Drift {
+  double distance_mm = 0;
+  double change_mm = 0;
+  double sd_mm = 0;  ///< What noise alone would give.
+  bool significant = false;
+};
+
+/// The planner of one calibration: a function of its options, its siblings and its placements in order, so a restart
+/// gives the same picks. To take a placement back, build a new one from those that remain. One thread at a time.
+class Calibration {
+ public:
+  /// Throws std::invalid_argument for bad options. `siblings` are newest first.
+  explicit Calibration(CalibrationOptions options, std::span<const Sibling> siblings = {});
+
+  /// Refits. Adding many at once is quicker than one by one, and gives the same.
+  void add(std::span<const Placement> placements);
+  void add(const Placement& placement) { add({&placement, 1}); }
+
+  [[nodiscard]] const CalibrationOptions& options() const { return options_; }
+  [[nodiscard]] const std::vector<Placement>& placements() const { return placements_; }
+  [[nodiscard]] const std::vector<double>& candidates_mm() const { return candidates_mm_; }
+
+  [[nodiscard]] std::vector<ErrorEstimate> predict(std::span<const double> distances_mm) const;
+  [[nodiscard]] std::vector<NoiseSplit> noise(std::span<const double> distances_mm) const;
+
+  /// The span of the placements that are not suspect, with a small margin. A distance that it does not contain is
+  /// outside what was measured. Empty before the first placement.
+  [[nodiscard]] DistanceSpan measured() const;
+
+  /// Up to `count` picks, each allowing for those before it. Fewer, or none, when the study has all that it needs
+  /// (counting those lent out) or nothing can be reached.
+  [[nodiscard]] std::vector<DistancePick> next(const Bench& bench = {}, std::size_t count = 1) const;
+
+  /// The rule's score at each of `candidates_mm()`, zero where unreachable.
+  [[nodiscard]] std::vector<double> scores(const Bench& bench = {}) const;
+
+  /// Whether that placement now looks like a gross error. Later placements can change the answer.
+  [[nodiscard]] bool suspect(std::size_t index) const;
+  [[nodiscard]] bool odd_unit() const { return model_->odd_unit(); }
+
+  /// Cheap. True once the budget is spent, or the checks and the closing repeat are done.
+  [[nodiscard]] bool finished() const;
+
+  /// Empty without a tolerance. Costs a few milliseconds, as it plans the rest of the study.
+  [[nodiscard]] std::optional<ToleranceOutlook> outlook(const Bench& bench = {}) const;
+  [[nodiscard]] const std::vector<CheckResult>& checks() const { return checks_; }
+  /// The verdict if the study ended now. Empty without a tolerance.
+  [[nodiscard]] std::optional<ToleranceVerdict> verdict() const;
+  [[nodiscard]] std::optional<Drift> drift() const;
+
+  /// Throws std::invalid_argument with too few placements, or where the reading does not rise with distance.
+  [[nodiscard]] CorrectionTable correction() const;
+
+ private:
+  CalibrationOptions options_;
+  std::vector<double> candidates_mm_;
+  std::unique_ptr<ErrorModel> model_;
+  std::vector<Placement> placements_;
+  std::vector<CheckResult> checks_;
+};
+
+}  // namespace leadline::planner

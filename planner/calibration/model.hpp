@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "planner/calibration/options.hpp"
+#include "planner/calibration/placement.hpp"
+
+namespace leadline::planner {
+
+/// What a model believes about the error (reading minus true distance) at one true distance.
+struct ErrorEstimate {
+  double error_mm = 0;
+  double epistemic_mm = 0;  ///< The standard deviation of the curve, which more placements lower.
+  double aleatoric_mm = 0;  ///< The standard deviation of one more placement about the curve.
+  double lower_mm = 0;      ///< With `upper_mm`, the 90% band of the curve.
+  double upper_mm = 0;
+
+  /// For a Gaussian belief.
+  static ErrorEstimate gaussian(double error_mm, double epistemic_mm, double aleatoric_mm) {
+    const double half_width = 1.6448536269514722 * epistemic_mm;
+    return {error_mm, epistemic_mm, aleatoric_mm, error_mm - half_width, error_mm + half_width};
+  }
+};
+
+/// A model's variances at each of the study's candidates, in mm².
+struct CandidateVariances {
+  std::vector<double> epistemic;
+  std::vector<double> aleatoric;
+};
+
+/// A belief about the error curve. It is a function of the options, the siblings and the placements alone: learning a
+/// list at once gives what learning it one by one does. A new model answers from its prior.
+class ErrorModel {
+ public:
+  virtual ~ErrorModel() = default;
+
+  /// `placements` is every placement so far, and begins with those of the last call.
+  virtual void learn(std::span<const Placement> placements) = 0;
+
+  [[nodiscard]] virtual std::vector<ErrorEstimate> predict(std::span<const double> distances_mm) const = 0;
+
+  /// The curve's epistemic covariance in mm², row by row: entry `r * columns_mm.size() + c`.
+  [[nodiscard]] virtual std::vector<double> covariance(std::span<const double> rows_mm,
+                                                       std::span<const double> columns_mm) const = 0;
+
+  /// `candidates_mm` is always the options' candidates, so a model may keep the answer up to date as it learns. It
+  /// stays valid until the next call of any method. The default asks `predict`.
+  virtual const CandidateVariances& variances(std::span<const double> candidates_mm);
+
+  /// Whether the learnt placement at `index` looks like a gross error. The default asks how far it is from the curve.
+  [[nodiscard]] virtual bool suspect(std::size_t index, const Placement& placement) const;
+
+  /// Whether this camera departs from its siblings by more than they do from each other.
+  [[nodiscard]] virtual bool odd_unit() const { return false; }
+
+ private:
+  CandidateVariances variances_;
+};
+
+/// The values of `planner.model`. The table is in model.cpp.
+std::vector<std::string_view> error_model_names();
+
+/// `options` must be valid.
+std::unique_ptr<ErrorModel> make_error_model(const CalibrationOptions& options, std::span<const Sibling> siblings);
+
+}  // namespace leadline::planner

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+namespace leadline::planner {
+
+/// Why a distance was asked for. A placement that nobody asked for is `kLearn`.
+enum class Purpose {
+  kLearn,
+  kCheck,   ///< Drawn uniformly, and scored before the model learns from it.
+  kRepeat,  ///< The closing repeat of an early distance, which shows drift.
+};
+
+/// One position of the board: one sample, however many readings it holds.
+struct Placement {
+  double true_mm = 0;  ///< From the camera's depth origin.
+  double reading_mm = 0;
+  std::size_t readings = 1;
+  double spread_mm = 0;  ///< The standard deviation of one reading. Zero where unknown.
+  Purpose purpose = Purpose::kLearn;
+
+  [[nodiscard]] double error_mm() const { return reading_mm - true_mm; }
+};
+
+/// Joins one or more readings at one position, by a mean and a spread that wild readings do not move.
+Placement summarise_readings(double true_mm, std::span<const double> readings_mm);
+
+/// Another camera of the same type.
+struct Sibling {
+  double min_mm = 0;
+  double max_mm = 0;
+  std::vector<Placement> placements;
+};
+
+/// Siblings past this many are ignored, so load only the newest.
+inline constexpr std::size_t kMaxSiblings = 16;
+
+}  // namespace leadline::planner

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+namespace leadline::planner {
+
+enum class ToleranceVerdict { kPass, kFail, kInconclusive };
+
+/// How a study stands against its tolerance.
+struct ToleranceOutlook {
+  /// The probability that the systematic error left after correction is within tolerance at every distance.
+  double probability = 0;
+  bool met = false;
+  /// About how many placements remain, checks included. Empty when the noise puts the tolerance out of reach.
+  std::optional<std::size_t> remaining;
+  /// About the tightest tolerance in mm that the placements so far support.
+  double supported_mm = 0;
+};
+
+/// A check placement, against the curve as it was before learning from it.
+struct CheckResult {
+  std::size_t placement = 0;  ///< Its index.
+  double true_mm = 0;
+  double residual_mm = 0;
+  double noise_mm = 0;  ///< The standard deviation that noise alone gives the residual.
+  double tolerance_mm = 0;
+};
+
+}  // namespace leadline::planner
