@@ -13,5 +13,5 @@ target_link_libraries(leadline_wire PUBLIC nlohmann_json::nlohmann_json fmt::fmt
 add_library(leadline_orchestrator STATIC)
 leadline_sources(leadline_orchestrator EXCLUDE "^(common|chart|cli)/")
 target_link_libraries(leadline_orchestrator
-  PUBLIC leadline_wire leadline_planner
+  PUBLIC leadline_wire leadline_planner leadline_sensors
   PRIVATE Boost::headers date::date-tz spdlog::spdlog tomlplusplus::tomlplusplus PkgConfig::sodium ${CSV_LIBRARY})

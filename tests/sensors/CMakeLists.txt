@@ -1,0 +1,1 @@
+leadline_tests(sensors_tests leadline_sensors nlohmann_json::nlohmann_json)

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sensors/frame/identity.hpp"
+
+namespace leadline::sensors {
+
+/// What one reading means.
+struct CorrectedReading {
+  double reading_mm = 0;
+  double corrected_mm = 0;
+  /// Of `corrected_mm`, for a reading like the calibration's own: the curve's uncertainty plus the noise.
+  double variance_mm2 = 0;
+  /// The curve's share of that variance. It is the same error in every frame, so averaging does not shrink it.
+  double systematic_variance_mm2 = 0;
+
+  bool operator==(const CorrectedReading&) const = default;
+};
+
+/// How much a single pixel varies from frame to frame.
+struct PixelNoise {
+  double distance_mm = 0;
+  double sd_mm = 0;
+
+  bool operator==(const PixelNoise&) const = default;
+};
+
+/// Where a correction came from. Empty text means unknown.
+struct Provenance {
+  std::string study;
+  std::string time;  ///< ISO 8601, UTC.
+  std::string software;
+  std::string model;
+  std::int64_t placements = 0;
+  std::string verdict;
+  double origin_offset_mm = 0;  ///< The study's offset from the camera's front to its depth origin.
+
+  bool operator==(const Provenance&) const = default;
+};
+
+/// Maps a camera's readings to true distances. Linear between the rows of `table`, whose ends are the valid range.
+struct Correction {
+  std::vector<CorrectedReading> table;  ///< Two rows or more, by strictly rising reading.
+  std::vector<PixelNoise> pixel_noise;  ///< By strictly rising distance. Empty when no frames were seen.
+  CameraIdentity camera;
+  Provenance provenance;
+
+  double min_reading_mm() const { return table.front().reading_mm; }
+  double max_reading_mm() const { return table.back().reading_mm; }
+
+  /// Nothing outside the valid range: a correction is never extrapolated.
+  std::optional<CorrectedReading> correct(double reading_mm) const;
+
+  /// The same for one pixel of one frame, whose variance also holds `pixel_noise`.
+  std::optional<CorrectedReading> correct_pixel(double reading_mm) const;
+
+  /// Throws std::invalid_argument, naming the field and row, unless the tables are as described above.
+  void check() const;
+
+  bool operator==(const Correction&) const = default;
+};
+
+}  // namespace leadline::sensors

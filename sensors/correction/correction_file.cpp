@@ -1,0 +1,171 @@
+#include "sensors/correction/correction_file.hpp"
+
+#include <array>
+#include <stdexcept>
+#include <type_traits>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "sensors/files/parse_file.hpp"
+
+namespace leadline::sensors {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr const char* kFormat = "leadline-correction";
+constexpr int kVersion = 1;
+constexpr std::size_t kMaxCorrectionBytes = std::size_t{64} << 20;
+constexpr int kMaxNesting = 16;
+
+template <class Row>
+struct NamedColumn {
+  const char* name;
+  double Row::* member;
+};
+
+constexpr std::array<NamedColumn<CorrectedReading>, 4> kTableColumns{
+    {{"reading_mm", &CorrectedReading::reading_mm},
+     {"corrected_mm", &CorrectedReading::corrected_mm},
+     {"variance_mm2", &CorrectedReading::variance_mm2},
+     {"systematic_variance_mm2", &CorrectedReading::systematic_variance_mm2}}};
+constexpr std::array<NamedColumn<PixelNoise>, 2> kNoiseColumns{
+    {{"distance_mm", &PixelNoise::distance_mm}, {"sd_mm", &PixelNoise::sd_mm}}};
+
+/// Calls `visit(section, key, value)` for each field that a file may leave out.
+void for_each_detail(auto& correction, const auto& visit) {
+  auto& camera = correction.camera;
+  visit("camera", "source", camera.source);
+  visit("camera", "type", camera.type);
+  visit("camera", "serial", camera.serial);
+  visit("camera", "firmware", camera.firmware);
+  visit("camera", "preset", camera.preset);
+  visit("camera", "width", camera.width);
+  visit("camera", "height", camera.height);
+  visit("camera", "unit_mm", camera.unit_mm);
+  auto& provenance = correction.provenance;
+  visit("provenance", "study", provenance.study);
+  visit("provenance", "time", provenance.time);
+  visit("provenance", "software", provenance.software);
+  visit("provenance", "model", provenance.model);
+  visit("provenance", "placements", provenance.placements);
+  visit("provenance", "verdict", provenance.verdict);
+  visit("provenance", "origin_offset_mm", provenance.origin_offset_mm);
+}
+
+const Json* find_field(const Json& file, const char* section, const char* key) {
+  if (!file.contains(section) || !file[section].contains(key) || file[section][key].is_null()) return nullptr;
+  return &file[section][key];
+}
+
+template <class T>
+void read_detail(const Json& file, const char* section, const char* key, T& value) {
+  const Json* field = find_field(file, section, key);
+  if (field == nullptr) return;
+  const auto expect = [&](bool holds, std::string_view kind) {
+    if (!holds) throw std::invalid_argument(fmt::format("{}.{} must be {}.", section, key, kind));
+  };
+  if constexpr (std::is_integral_v<T>) {
+    expect(field->is_number() && *field >= 0 && *field <= 1e9, "a count");
+  } else if constexpr (std::is_floating_point_v<T>) {
+    expect(field->is_number(), "a number");
+  } else {
+    expect(field->is_string(), "text");
+  }
+  field->get_to(value);
+}
+
+template <class Row, std::size_t kCount>
+std::vector<Row> read_rows(const Json& file, const char* section, const std::array<NamedColumn<Row>, kCount>& columns) {
+  std::vector<Row> rows;
+  for (const auto& [name, member] : columns) {
+    const Json* list = find_field(file, section, name);
+    if (list == nullptr || !list->is_array()) {
+      throw std::invalid_argument(fmt::format("{}.{} must be a list of numbers.", section, name));
+    }
+    if (member == columns[0].member) rows.resize(list->size());
+    if (list->size() != rows.size()) {
+      throw std::invalid_argument(fmt::format("{}.{} has {} values where {} has {}.", section, name, list->size(),
+                                              columns[0].name, rows.size()));
+    }
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      const Json& cell = (*list)[row];
+      if (!cell.is_number())
+        throw std::invalid_argument(fmt::format("{}.{}[{}] must be a number.", section, name, row));
+      rows[row].*member = cell;
+    }
+  }
+  return rows;
+}
+
+template <class Row, std::size_t kCount>
+void write_rows(Json& section, const std::vector<Row>& rows, const std::array<NamedColumn<Row>, kCount>& columns) {
+  for (const auto& [name, member] : columns) {
+    for (const Row& row : rows) section[name].push_back(row.*member);
+  }
+}
+
+Json parse_shallow_json(std::string_view text) {
+  const auto limit_nesting = [](int depth, Json::parse_event_t, Json&) {
+    if (depth > kMaxNesting) throw std::invalid_argument("This is not a correction file: it is nested too deeply.");
+    return true;
+  };
+  try {
+    return Json::parse(text, limit_nesting);
+  } catch (const Json::exception&) {
+    throw std::invalid_argument(
+        "This is not whole JSON in UTF-8; write the correction again with `leadline export NAME --output FILE.json`.");
+  }
+}
+
+}  // namespace
+
+std::string correction_json(const Correction& correction) {
+  correction.check();
+  Json file = {{"format", kFormat}, {"version", kVersion}};
+  file["valid_range"] = {{"min_reading_mm", correction.min_reading_mm()},
+                         {"max_reading_mm", correction.max_reading_mm()}};
+  for_each_detail(correction, [&]<class T>(const char* section, const char* key, const T& value) {
+    if (value != T{}) file[section][key] = value;
+  });
+  write_rows(file["table"], correction.table, kTableColumns);
+  if (!correction.pixel_noise.empty()) write_rows(file["pixel_noise"], correction.pixel_noise, kNoiseColumns);
+  return file.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+std::string correction_csv(const Correction& correction) {
+  correction.check();
+  std::string csv;
+  for (const auto& column : kTableColumns) csv += fmt::format("{},", column.name);
+  csv += "pixel_variance_mm2\n";
+  for (const CorrectedReading& row : correction.table) {
+    for (const auto& column : kTableColumns) csv += fmt::format("{:.9g},", row.*column.member);
+    csv += fmt::format("{:.9g}\n", correction.correct_pixel(row.reading_mm)->variance_mm2);
+  }
+  return csv;
+}
+
+Correction parse_correction(std::string_view json) {
+  const Json file = parse_shallow_json(json);
+  if (!file.contains("format") || file["format"] != kFormat) {
+    throw std::invalid_argument(fmt::format("This is not a correction file: its format is not \"{}\".", kFormat));
+  }
+  if (!file.contains("version") || file["version"] != kVersion) {
+    throw std::invalid_argument(fmt::format(
+        "This correction is not of version {}, the only one that this Leadline reads; update Leadline.", kVersion));
+  }
+  Correction correction;
+  correction.table = read_rows(file, "table", kTableColumns);
+  if (file.contains("pixel_noise")) correction.pixel_noise = read_rows(file, "pixel_noise", kNoiseColumns);
+  for_each_detail(correction,
+                  [&](const char* section, const char* key, auto& to) { read_detail(file, section, key, to); });
+  correction.check();
+  return correction;
+}
+
+Correction load_correction(const std::filesystem::path& path) {
+  return parse_file(path, kMaxCorrectionBytes, parse_correction);
+}
+
+}  // namespace leadline::sensors
