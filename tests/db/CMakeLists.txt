@@ -1,0 +1,1 @@
+leadline_tests(db_tests leadline_db SQLiteCpp)

@@ -1,0 +1,96 @@
+#include "db/schema.hpp"
+
+#include <array>
+
+#include <SQLiteCpp/SQLiteCpp.h>
+#include <fmt/core.h>
+
+namespace leadline::db {
+namespace {
+
+constexpr const char* kVersion1 = R"sql(
+CREATE TABLE studies (
+  id INTEGER PRIMARY KEY,
+  name TEXT NOT NULL UNIQUE,
+  kind TEXT NOT NULL,
+  spec TEXT NOT NULL,
+  camera_type TEXT,
+  created_ms INTEGER NOT NULL,
+  state TEXT NOT NULL DEFAULT 'active',
+  samples INTEGER NOT NULL DEFAULT 0,
+  verdict TEXT,
+  camera TEXT,
+  updated_ms INTEGER NOT NULL
+);
+CREATE INDEX studies_by_camera_type ON studies (camera_type);
+
+CREATE TABLE log (
+  study_id INTEGER NOT NULL REFERENCES studies,
+  position INTEGER NOT NULL,
+  kind TEXT NOT NULL,
+  at_ms INTEGER NOT NULL,
+  who TEXT, robot INTEGER, key TEXT, request INTEGER, sample INTEGER, purpose TEXT,
+  distance_mm REAL, item TEXT, rule TEXT, score REAL, samples_seen INTEGER, expires_ms INTEGER,
+  outcome TEXT, true_mm REAL, reading_mm REAL, readings INTEGER, spread_mm REAL, camera TEXT, label TEXT,
+  verdict TEXT, reason TEXT, detail TEXT,
+  PRIMARY KEY (study_id, position)
+) WITHOUT ROWID;
+CREATE INDEX withdrawals ON log (study_id, sample) WHERE kind = 'withdrawal';
+CREATE TRIGGER log_is_not_edited BEFORE UPDATE ON log BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END;
+CREATE TRIGGER log_is_not_cut BEFORE DELETE ON log BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END;
+
+CREATE TABLE item_blocks (
+  study_id INTEGER NOT NULL REFERENCES studies,
+  position INTEGER NOT NULL,
+  first_row INTEGER NOT NULL,
+  ids TEXT NOT NULL, objects TEXT NOT NULL, images TEXT NOT NULL, labels TEXT NOT NULL,
+  features BLOB, grasps BLOB,
+  PRIMARY KEY (study_id, position, first_row)
+);
+
+CREATE TABLE frames (
+  study_id INTEGER NOT NULL REFERENCES studies,
+  sample INTEGER NOT NULL,
+  png BLOB NOT NULL,
+  PRIMARY KEY (study_id, sample)
+);
+
+CREATE TABLE tokens (
+  digest TEXT PRIMARY KEY,
+  name TEXT NOT NULL,
+  role TEXT NOT NULL,
+  created_ms INTEGER NOT NULL,
+  revoked_ms INTEGER
+);
+CREATE UNIQUE INDEX live_tokens ON tokens (name) WHERE revoked_ms IS NULL;
+
+CREATE VIEW samples AS
+SELECT s.name AS study, l.sample, l.request, l.purpose, l.outcome, l.true_mm, l.reading_mm, l.readings, l.spread_mm,
+       l.camera, l.item, l.label, l.who, l.robot,
+       strftime('%Y-%m-%dT%H:%M:%fZ', l.at_ms / 1000.0, 'unixepoch') AS at,
+       EXISTS (SELECT 1 FROM log w INDEXED BY withdrawals
+               WHERE w.kind = 'withdrawal' AND w.study_id = l.study_id AND w.sample = l.sample) AS withdrawn
+FROM log l JOIN studies s ON s.id = l.study_id WHERE l.kind = 'sample';
+
+CREATE VIEW requests AS
+SELECT s.name AS study, l.request, l.purpose, l.distance_mm, l.item, l.rule, l.score, l.samples_seen, l.who, l.robot,
+       strftime('%Y-%m-%dT%H:%M:%fZ', l.at_ms / 1000.0, 'unixepoch') AS at
+FROM log l JOIN studies s ON s.id = l.study_id WHERE l.kind = 'request';
+)sql";
+
+constexpr std::array kMigrations = {kVersion1};
+
+}  // namespace
+
+std::span<const char* const> migrations() { return kMigrations; }
+
+void migrate(SQLite::Database& database, std::span<const char* const> scripts) {
+  const std::size_t version = database.execAndGet("PRAGMA user_version").getUInt();
+  if (version >= scripts.size()) return;
+  SQLite::Transaction transaction(database, SQLite::TransactionBehavior::IMMEDIATE);
+  for (const char* script : scripts.subspan(version)) database.exec(script);
+  database.exec(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", kApplicationId, scripts.size()));
+  transaction.commit();
+}
+
+}  // namespace leadline::db
