@@ -7,11 +7,11 @@ find_library(CSV_LIBRARY csv REQUIRED)
 
 # What a client of the service shares with it.
 add_library(leadline_wire STATIC)
-leadline_sources(leadline_wire ONLY "^(common|chart)/")
+leadline_sources(leadline_wire ONLY "^(common|chart|summary)/")
 target_link_libraries(leadline_wire PUBLIC nlohmann_json::nlohmann_json fmt::fmt PRIVATE date::date)
 
 add_library(leadline_orchestrator STATIC)
-leadline_sources(leadline_orchestrator EXCLUDE "^(common|chart|cli)/")
+leadline_sources(leadline_orchestrator EXCLUDE "^(common|chart|summary|cli)/")
 target_link_libraries(leadline_orchestrator
   PUBLIC leadline_wire leadline_planner leadline_sensors
   PRIVATE Boost::headers date::date-tz spdlog::spdlog tomlplusplus::tomlplusplus PkgConfig::sodium ${CSV_LIBRARY})

@@ -5,22 +5,14 @@
 #include <vector>
 
 #include "orchestrator/chart/chart.hpp"
+#include "orchestrator/summary/content.hpp"
 
 namespace leadline::report {
 
-enum class Tone { kGood, kBad, kNeutral };
-
-struct Fact {
-  std::string name;
-  std::string value;
-};
-
-struct Column {
-  std::string name;
-  bool numeric = false;  ///< Aligned to the right.
-};
-
-using Row = std::vector<std::string>;
+using summary::Column;
+using summary::Fact;
+using summary::Row;
+using summary::Tone;
 
 /// One printable HTML page that loads nothing and runs nothing. Every string given is shown as text.
 class Page {
@@ -35,6 +27,7 @@ class Page {
   void paragraph(std::string_view text);
   void facts(const std::vector<Fact>& facts);
   void table(const std::vector<Column>& columns, const std::vector<Row>& rows);
+  void table(const summary::Table& content) { table(content.columns, content.rows); }
   void chart(const chart::Chart& chart, int height = 320);
   /// Two to a row.
   void charts(const std::vector<chart::Chart>& charts);

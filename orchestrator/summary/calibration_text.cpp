@@ -1,0 +1,77 @@
+#include <nlohmann/json.hpp>
+
+#include "orchestrator/summary/calibration.hpp"
+#include "orchestrator/summary/wording.hpp"
+
+namespace leadline::summary {
+namespace {
+
+std::string tolerance_text(const Json& details) {
+  const Json& stop = part(part(details, "study"), "stop");
+  const Json &mm = part(stop, "tolerance_mm"), &percent = part(stop, "tolerance_percent");
+  if (mm.is_null() && percent.is_null()) return Wording::tr("the tolerance");
+  if (percent.is_null()) return fmt::format("{:g} mm", mm.get<double>());
+  if (mm.is_null()) return Wording::tr("{:g}% of the distance", percent.get<double>());
+  return Wording::tr("{:g} mm or {:g}% of the distance", mm.get<double>(), percent.get<double>());
+}
+
+}  // namespace
+
+Outcome calibration_outcome(const Json& details) {
+  const Json& verdict = part(details, "verdict");
+  const std::string tolerance = tolerance_text(details);
+  if (verdict == "pass") {
+    return {Tone::kGood, term(verdict),
+            Wording::tr("After correction, the systematic error is within {} from {} to {}.", tolerance,
+                        format_distance(details.at("min_mm")), format_distance(details.at("max_mm")))};
+  }
+  if (verdict == "fail") {
+    return {Tone::kBad, term(verdict),
+            Wording::tr("The check placements show more error than {} after correction. Check the mount and the "
+                        "tape, and calibrate again.",
+                        tolerance)};
+  }
+  if (verdict == "inconclusive") {
+    return {Tone::kNeutral, term(verdict),
+            Wording::tr("These placements cannot show that the error left is within {} at every distance. The "
+                        "correction can be used, with the uncertainty that it states.",
+                        tolerance)};
+  }
+  if (details.at("state") == "finished") {
+    return {Tone::kNeutral, term("finished"), Wording::tr("No tolerance was set, so there is no verdict.")};
+  }
+  return {Tone::kNeutral, Wording::tr("Not finished"), Wording::tr("These figures will change with more placements.")};
+}
+
+std::vector<Fact> calibration_figures(const Json& details) {
+  std::vector<Fact> figures{{Wording::tr("Error before (RMS)"), size_text(details, "rms_before_mm")},
+                            {Wording::tr("Expected after (RMS)"), size_text(details, "rms_after_mm")}};
+  if (details.contains("true_rms_after_mm")) {
+    figures.push_back(
+        {Wording::tr("Simulated truth"), fmt::format("{} → {}", number_text(details, "true_rms_before_mm", 1),
+                                                     size_text(details, "true_rms_after_mm"))});
+  }
+  figures.push_back({Wording::tr("Placements"), plain_text(details, "samples")});
+  return figures;
+}
+
+std::vector<std::string> calibration_warnings(const Json& details) {
+  std::vector<std::string> warnings;
+  if (part(details, "out_of_reach") == true) {
+    warnings.push_back(Wording::tr("The noise puts a tolerance of {} out of reach.", tolerance_text(details)));
+  }
+  if (part(details, "odd_unit") == true) {
+    warnings.push_back(Wording::tr("This camera's error is unlike that of the others of its type."));
+  }
+  if (details.value("suspects", 0) > 0) {
+    warnings.push_back(
+        Wording::tr("Suspect placements, which do not bend the curve: {}.", plain_text(details, "suspects")));
+  }
+  if (details.contains("drift_mm")) {
+    warnings.push_back(Wording::tr("A repeat of an early distance read {} mm from the first time.",
+                                   number_text(details, "drift_mm", 1, true)));
+  }
+  return warnings;
+}
+
+}  // namespace leadline::summary
