@@ -21,6 +21,9 @@ struct Rows {
   [[nodiscard]] std::span<const float> values() const { return {data, count * width}; }
 };
 
+/// `Rows::of` for a user's values: throws std::invalid_argument if they end in mid-row.
+Rows whole_rows(std::span<const float> values, std::size_t width);
+
 /// Class probabilities by each member of a model: a network, a group of trees, a draw from a posterior. Stored as
 /// [member][class][row], so that the rules' loops run along rows.
 struct Beliefs {

@@ -9,6 +9,7 @@ void exp_in_place(std::span<float> values);
 void exp_in_place(std::span<double> values);
 
 /// Replaces each value by its natural logarithm, several at a time. Every value must be positive.
+void log_in_place(std::span<float> values);
 void log_in_place(std::span<double> values);
 
 }  // namespace leadline::planner

@@ -36,6 +36,7 @@ void map_in_place(std::span<T> values) {
 
 void exp_floats(std::span<float> values) { map_in_place<Function::kExp>(values); }
 void exp_doubles(std::span<double> values) { map_in_place<Function::kExp>(values); }
+void log_floats(std::span<float> values) { map_in_place<Function::kLog>(values); }
 void log_doubles(std::span<double> values) { map_in_place<Function::kLog>(values); }
 
 }  // namespace leadline::planner::HWY_NAMESPACE
@@ -46,10 +47,12 @@ namespace leadline::planner {
 
 HWY_EXPORT(exp_floats);
 HWY_EXPORT(exp_doubles);
+HWY_EXPORT(log_floats);
 HWY_EXPORT(log_doubles);
 
 void exp_in_place(std::span<float> values) { HWY_DYNAMIC_DISPATCH(exp_floats)(values); }
 void exp_in_place(std::span<double> values) { HWY_DYNAMIC_DISPATCH(exp_doubles)(values); }
+void log_in_place(std::span<float> values) { HWY_DYNAMIC_DISPATCH(log_floats)(values); }
 void log_in_place(std::span<double> values) { HWY_DYNAMIC_DISPATCH(log_doubles)(values); }
 
 }  // namespace leadline::planner

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "planner/labeling/classifier.hpp"
+
+namespace leadline::planner {
+
+/// What `model` believes about any number of rows, worked out in blocks on all cores.
+Beliefs believe_all(const Classifier& model, Rows rows);
+
+/// The members' average, as beliefs of one member.
+Beliefs consensus(const Beliefs& beliefs);
+
+/// The first member's probabilities as a row-major table, rows x classes.
+std::vector<float> by_rows(const Beliefs& beliefs);
+
+Beliefs select_rows(const Beliefs& beliefs, std::span<const std::size_t> rows);
+
+/// Scales each member's values for each row to sum to one.
+void normalise(Beliefs& beliefs);
+
+/// Turns each member's logits into probabilities.
+void softmax(Beliefs& logits);
+
+}  // namespace leadline::planner

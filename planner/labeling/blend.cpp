@@ -1,0 +1,118 @@
+#include "planner/labeling/blend.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "planner/labeling/beliefs.hpp"
+#include "planner/numeric/elementwise.hpp"
+#include "planner/numeric/parallel.hpp"
+
+namespace leadline::planner {
+namespace {
+
+struct Recipe {
+  float second_share = 0;
+  float sharpness = 1;  ///< The power to which probabilities are raised.
+};
+
+void mix_in(Beliefs& beliefs, const Beliefs& other, float share) {
+  for (std::size_t i = 0; i < beliefs.values.size(); ++i) {
+    beliefs.values[i] += share * (other.values[i] - beliefs.values[i]);
+  }
+}
+
+/// Tilts every member alike, by the consensus. Raising each member to the power would only make them disagree more.
+void sharpen(Beliefs& beliefs, float sharpness) {
+  std::vector<float> tilt = consensus(beliefs).values;
+  const float floor = 0.004F / static_cast<float>(beliefs.classes);  // No class is ever ruled out.
+  for (float& probability : tilt) probability += floor;
+  log_in_place(tilt);
+  for (float& logarithm : tilt) logarithm *= sharpness - 1;
+  exp_in_place(tilt);
+  for (std::size_t member = 0; member < beliefs.members; ++member) {
+    float* values = beliefs.of(member, 0);
+    for (std::size_t i = 0; i < tilt.size(); ++i) values[i] = (values[i] + floor) * tilt[i];
+  }
+  normalise(beliefs);
+}
+
+double log_likelihood(const Beliefs& beliefs, std::span<const int> labels) {
+  double sum = 0;
+  for (std::size_t row = 0; row < labels.size(); ++row) sum += std::log(beliefs.of(0, labels[row])[row]);
+  return sum;
+}
+
+/// The posterior mean over a grid of recipes. The prior favours equal shares and no sharpening.
+Recipe best_recipe(const std::vector<Beliefs>& held_out, std::span<const int> labels) {
+  const int shares = held_out.size() > 1 ? 10 : 1;
+  std::vector<Recipe> recipes;
+  std::vector<double> log_posterior;
+  for (int step = 0; step < shares; ++step) {
+    const float share = (static_cast<float>(step) + 0.5F) / static_cast<float>(shares);
+    Beliefs mixed = held_out.front();
+    mix_in(mixed, held_out.back(), share);
+    for (int notch = -5; notch <= 7; ++notch) {
+      const double log_sharpness = 0.16 * notch;
+      recipes.push_back({share, static_cast<float>(std::exp(log_sharpness))});
+      Beliefs sharpened = mixed;
+      sharpen(sharpened, recipes.back().sharpness);
+      const double log_prior = 1 * std::log(share * (1 - share)) - std::pow((log_sharpness - 0) / 0.3F, 2) / 2;
+      log_posterior.push_back(log_prior + log_likelihood(sharpened, labels));
+    }
+  }
+  const double peak = std::ranges::max(log_posterior);
+  double total = 0;
+  double share = 0;
+  double sharpness = 0;
+  for (std::size_t i = 0; i < recipes.size(); ++i) {
+    const double weight = std::exp(log_posterior[i] - peak);
+    total += weight;
+    share += weight * recipes[i].second_share;
+    sharpness += weight * recipes[i].sharpness;
+  }
+  return {static_cast<float>(share / total), static_cast<float>(sharpness / total)};
+}
+
+class Blend final : public Classifier {
+ public:
+  Blend(std::unique_ptr<BlendPart> first, std::unique_ptr<BlendPart> second) {
+    parts_.push_back(std::move(first));
+    if (second) parts_.push_back(std::move(second));
+  }
+
+  void fit(const Examples& examples, Random random) override {
+    constexpr std::size_t kJudgedOn = 1024;
+    std::vector<std::size_t> latest(std::min(kJudgedOn, examples.labels.size()));
+    std::iota(latest.begin(), latest.end(), examples.labels.size() - latest.size());
+    std::vector<Beliefs> held_out(parts_.size());
+    for (std::size_t part = 0; part < parts_.size(); ++part) {
+      parts_[part]->fit(examples, random.fork(part));
+      held_out[part] = select_rows(parts_[part]->held_out(), latest);
+    }
+    recipe_ = best_recipe(held_out, examples.labels.last(latest.size()));
+  }
+
+  void update(const Examples& examples, Random random) override {
+    for (std::size_t part = 0; part < parts_.size(); ++part) parts_[part]->update(examples, random.fork(part));
+  }
+
+  [[nodiscard]] Beliefs believe(Rows rows) const override {
+    Beliefs beliefs = parts_.front()->believe(rows);
+    if (parts_.size() > 1) mix_in(beliefs, parts_.back()->believe(rows), recipe_.second_share);
+    sharpen(beliefs, recipe_.sharpness);
+    return beliefs;
+  }
+
+ private:
+  std::vector<std::unique_ptr<BlendPart>> parts_;
+  Recipe recipe_;
+};
+
+}  // namespace
+
+std::unique_ptr<Classifier> make_blend(std::unique_ptr<BlendPart> first, std::unique_ptr<BlendPart> second) {
+  return std::make_unique<Blend>(std::move(first), std::move(second));
+}
+
+}  // namespace leadline::planner

@@ -1,0 +1,133 @@
+#include "planner/labeling/gp/gaussian_process.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "planner/labeling/beliefs.hpp"
+#include "planner/labeling/gp/basis.hpp"
+#include "planner/labeling/gp/evidence.hpp"
+#include "planner/labeling/gp/sites.hpp"
+
+namespace leadline::planner {
+namespace {
+
+/// Carries the posterior mean of each class's logit, and draws of its deviation from that mean: each a draw from the
+/// prior plus a correction in the span of the basis (Matheron's rule). The members are the mean plus and minus each.
+class GaussianProcess final : public BlendPart {
+ public:
+  void fit(const Examples& examples, Random random) override {
+    classes_ = static_cast<Eigen::Index>(examples.classes);
+    kernel_ = learn_kernel(examples, random.fork(0));
+    prior_ = PriorDraws(kernel_, kDraws * classes_, random.fork(1));
+    basis_ = Basis(kernel_.stretch.size());
+    coefficients_.resize(0, (1 + kDraws) * classes_);
+    covariance_.resize(0, 0);
+    held_out_ = Beliefs(1, examples.classes, examples.rows.count);
+    widen_basis(kernel_.stretched(Rows::of(spread_over(examples.rows, random), examples.rows.width)));
+
+    // Labels are weighed against each other within a block, and blocks are learnt in turn.
+    const std::size_t block = examples.rows.count <= 384 ? 384 : 192;
+    for (std::size_t first = 0; first < examples.rows.count; first += block) {
+      const std::size_t count = std::min(block, examples.rows.count - first);
+      const FloatMatrix points = kernel_.stretched(examples.rows.slice(first, count));
+      const FloatMatrix held_out = learn(points, examples.labels.subspan(first, count), random).transpose();
+      for (Eigen::Index label = 0; label < classes_; ++label) {
+        std::copy_n(&held_out(label, 0), count, held_out_.of(0, label) + first);
+      }
+    }
+  }
+
+  void update(const Examples& examples, Random random) override {
+    const FloatMatrix point = kernel_.stretched(examples.rows.slice(examples.rows.count - 1, 1));
+    widen_basis(point);
+    learn(point, examples.labels.last(1), random);
+  }
+
+  [[nodiscard]] Beliefs believe(Rows rows) const override {
+    const FloatMatrix points = kernel_.stretched(rows);
+    const FloatMatrix values = functions_at(points, kernel_.between(basis_.points(), points));
+    Beliefs beliefs(kMembers, classes_, rows.count);
+    Eigen::Map<FloatMatrix> logits(beliefs.values.data(), 2 * kDraws * classes_, points.rows());
+    for (Eigen::Index draw = 0; draw < kDraws; ++draw) {
+      const auto deviation = values.middleRows((1 + draw) * classes_, classes_);
+      logits.middleRows(2 * draw * classes_, classes_) = values.topRows(classes_) + deviation;
+      logits.middleRows((2 * draw + 1) * classes_, classes_) = values.topRows(classes_) - deviation;
+    }
+    softmax(beliefs);
+    return beliefs;
+  }
+
+  [[nodiscard]] Beliefs held_out() const override { return held_out_; }
+
+ private:
+  static constexpr Eigen::Index kDraws = kMembers / 2;
+
+  /// Enough of `rows` to fill the basis, from early and late in the campaign alike.
+  static std::vector<float> spread_over(Rows rows, Random& random) {
+    std::vector<std::size_t> order(rows.count);
+    std::iota(order.begin(), order.end(), 0);
+    random.shuffle(order);
+    order.resize(std::min<std::size_t>(rows.count, 768));
+    std::vector<float> values;
+    for (const std::size_t row : order) values.insert(values.end(), rows[row].begin(), rows[row].end());
+    return values;
+  }
+
+  void widen_basis(const FloatMatrix& points) {
+    basis_.extend(kernel_, points);
+    if (basis_.size() == covariance_.rows()) return;
+    coefficients_.conservativeResizeLike(FloatMatrix::Zero(basis_.size(), coefficients_.cols()));
+    const FloatMatrix known = std::exchange(covariance_, FloatMatrix::Identity(basis_.size(), basis_.size()));
+    covariance_.topLeftCorner(known.rows(), known.cols()) = known;
+  }
+
+  /// [function][point]: the classes' means, then the classes' deviations in each draw.
+  [[nodiscard]] FloatMatrix functions_at(const FloatMatrix& points, const FloatMatrix& with_basis) const {
+    FloatMatrix values = times(coefficients_.transpose(), with_basis);
+    values.bottomRows(kDraws * classes_) += prior_.at(points);
+    return values;
+  }
+
+  /// Conditions the posterior on some labels. Returns their held-out probabilities, [row][class].
+  FloatMatrix learn(const FloatMatrix& points, std::span<const int> labels, Random& random) {
+    const FloatMatrix with_basis = kernel_.between(basis_.points(), points);
+    const FloatMatrix coordinates = times(basis_.whitening(), with_basis);
+    const FloatMatrix reach = times(coordinates.transpose(), covariance_);
+    FloatMatrix prior_covariance = times(reach, coordinates);
+    // What the basis cannot express acts as noise.
+    prior_covariance.diagonal().array() +=
+        (kernel_.at_zero() - coordinates.colwise().squaredNorm().array()).max(0.0F).transpose();
+    FloatMatrix values = functions_at(points, with_basis).transpose();
+
+    Sites sites(labels, values.leftCols(classes_), prior_covariance.diagonal());
+    sites.condition(prior_covariance);
+    for (int round = 0; labels.size() > 1 && round < 6; ++round) {
+      sites.refine();
+      sites.condition(prior_covariance);
+    }
+
+    auto deviations = values.rightCols(kDraws * classes_);
+    deviations += sites.precision.cwiseSqrt().cwiseInverse().asDiagonal() *
+                  normal_matrix(deviations.rows(), deviations.cols(), random);
+    deviations = -times(sites.inverse, deviations);
+    values.leftCols(classes_) = sites.weights;
+    coefficients_ += times(times(reach, basis_.whitening()).transpose(), values);
+    covariance_ -= times(reach.transpose(), times(sites.inverse, reach));
+    return sites.held_out();
+  }
+
+  Eigen::Index classes_ = 0;
+  LogitKernel kernel_;
+  PriorDraws prior_;
+  Basis basis_;
+  FloatMatrix coefficients_;  ///< [basis point][function], of the kernel centred on that point.
+  FloatMatrix covariance_;    ///< Of the whitened coordinates, and the same for every class.
+  Beliefs held_out_;
+};
+
+}  // namespace
+
+std::unique_ptr<BlendPart> make_gaussian_process() { return std::make_unique<GaussianProcess>(); }
+
+}  // namespace leadline::planner

@@ -1,0 +1,135 @@
+#include "planner/labeling/learner.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include <fmt/format.h>
+
+#include "planner/labeling/batch.hpp"
+#include "planner/labeling/beliefs.hpp"
+#include "planner/labeling/item_pool.hpp"
+#include "planner/labeling/trainer.hpp"
+#include "planner/labeling/verdict.hpp"
+
+namespace leadline::planner {
+
+struct Learner::State {
+  State(const LabelingOptions& chosen, std::size_t width) : options(chosen), pool(width), trainer(chosen) {}
+
+  void check(ItemLabel label) const {
+    if (label.item >= pool.raw().count || label.label < 0 || static_cast<std::size_t>(label.label) >= options.classes) {
+      throw std::invalid_argument(
+          fmt::format("There is no item {} or no class {}: the study has {} items and {} classes.", label.item,
+                      label.label, pool.raw().count, options.classes));
+    }
+  }
+
+  /// Drops all that was derived from the labels from number `first` on.
+  void forget(std::size_t first) {
+    rows.resize(std::min(rows.size(), first * pool.raw().width));
+    trainer.forget(first);
+    limits.reset();
+  }
+
+  Examples examples() {
+    const Rows raw = pool.raw();
+    for (std::size_t next = rows.size() / raw.width; next < items.size(); ++next) {
+      pool.scaling().append(raw[items[next]], rows);
+    }
+    return {Rows::of(rows, raw.width), labels, options.classes};
+  }
+
+  const Classifier& model() { return trainer.catch_up(examples()); }
+
+  AskLimits ask_limits() {
+    if (limits) return *limits;
+    const auto items_sampled = pool.sample(1024, [](std::size_t) { return true; }, Random(options.seed).fork(1));
+    const std::vector<float> ordinary = pool.standardised(items_sampled);
+    return *(limits = find_ask_limits(model(), examples(), Rows::of(ordinary, pool.raw().width)));
+  }
+
+  LabelingOptions options;
+  ItemPool pool;
+  std::vector<std::size_t> items;  ///< The item of each label.
+  std::vector<int> labels;
+  std::vector<float> rows;  ///< Standardised, for as many of `items` as have been needed.
+  Trainer trainer;
+  std::optional<AskLimits> limits;
+};
+
+Learner::Learner(const LabelingOptions& options, std::size_t features) {
+  check_labeling_options(options);
+  if (features == 0) throw std::invalid_argument("The items have no features; give them at least one numeric column.");
+  state_ = std::make_unique<State>(options, features);
+}
+
+Learner::Learner(Learner&&) noexcept = default;
+Learner& Learner::operator=(Learner&&) noexcept = default;
+Learner::~Learner() = default;
+
+void Learner::add_items(std::vector<float> features, std::span<const std::uint32_t> groups) {
+  if (features.empty()) return;
+  state_->pool.add(std::move(features), groups);
+  state_->forget(0);  // The scaling has changed.
+}
+
+std::size_t Learner::items() const { return state_->pool.raw().count; }
+
+std::span<const float> Learner::features(std::size_t item) const { return state_->pool.raw()[item]; }
+
+void Learner::add_label(ItemLabel label) {
+  state_->check(label);
+  state_->forget(state_->items.size());
+  state_->items.push_back(label.item);
+  state_->labels.push_back(label.label);
+}
+
+void Learner::set_labels(std::vector<ItemLabel> labels) {
+  State& state = *state_;
+  for (const ItemLabel& label : labels) state.check(label);
+  std::size_t same = 0;
+  while (same < std::min(labels.size(), state.items.size()) && labels[same].item == state.items[same] &&
+         labels[same].label == state.labels[same]) {
+    ++same;
+  }
+  state.forget(same);
+  state.items.resize(same);
+  state.labels.resize(same);
+  for (const ItemLabel& label : std::span(labels).subspan(same)) add_label(label);
+}
+
+std::vector<ItemPick> Learner::pick(const PickRequest& request) {
+  State& state = *state_;
+  const LabelingRule& rule = labeling_rule(state.options.rule);
+  const Examples examples = state.examples();
+  const Classifier* model = rule.score && can_guide_picks(examples) ? &state.model() : nullptr;
+  const Random random = Random(state.options.seed).fork(2).fork(state.labels.size()).fork(request.lent.size());
+  return pick_batch(request, rule, model, examples, state.pool, random);
+}
+
+Predictions Learner::predict(std::span<const float> rows) {
+  return predict_rows(state_->model(), state_->examples(), state_->pool.scaling(), state_->ask_limits(), rows);
+}
+
+std::vector<float> Learner::probabilities(std::span<const float> rows) {
+  constexpr std::size_t kAtOnce = 4096;
+  const Rows raw = whole_rows(rows, state_->pool.raw().width);
+  std::vector<float> all;
+  for (std::size_t first = 0; first < raw.count; first += kAtOnce) {
+    std::vector<float> scaled;
+    state_->pool.scaling().append(raw.slice(first, std::min(kAtOnce, raw.count - first)).values(), scaled);
+    const std::vector<float> part = by_rows(consensus(believe_all(state_->model(), Rows::of(scaled, raw.width))));
+    all.insert(all.end(), part.begin(), part.end());
+  }
+  return all;
+}
+
+SavedClassifier Learner::save() {
+  const AskLimits limits = state_->ask_limits();
+  const Scaling& scaling = state_->pool.scaling();
+  const std::span<const float> rows = state_->examples().rows.values();
+  return {state_->options, scaling.centres, scaling.gains,     {rows.begin(), rows.end()},
+          state_->labels,  limits.distance, limits.information};
+}
+
+}  // namespace leadline::planner

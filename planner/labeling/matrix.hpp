@@ -1,0 +1,28 @@
+#pragma once
+
+#include <Eigen/Core>
+
+#include "planner/labeling/rows.hpp"
+#include "planner/numeric/gemm.hpp"
+
+namespace leadline::planner {
+
+using FloatMatrix = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+
+inline Eigen::Map<const FloatMatrix> as_matrix(Rows rows) {
+  return {rows.data, static_cast<Eigen::Index>(rows.count), static_cast<Eigen::Index>(rows.width)};
+}
+
+/// `a * b` through `gemm`, for matrices, their blocks and their transposes. Transposing `a` is free; `b` is copied.
+template <class A, class B>
+FloatMatrix times(const A& a, const B& b) {
+  const auto view = [](const auto& matrix) {
+    return MatrixView{matrix.data(), static_cast<std::size_t>(matrix.rows()), static_cast<std::size_t>(matrix.cols()),
+                      static_cast<std::size_t>(matrix.rowStride()), static_cast<std::size_t>(matrix.colStride())};
+  };
+  FloatMatrix product(a.rows(), b.cols());
+  gemm(view(a), view(b), product.data());
+  return product;
+}
+
+}  // namespace leadline::planner
