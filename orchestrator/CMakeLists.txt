@@ -3,7 +3,8 @@ find_package(spdlog REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(tomlplusplus REQUIRED)
 pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
-find_library(CSV_LIBRARY csv REQUIRED)
+find_package(simdjson REQUIRED)
+find_library(CCTZ_LIBRARY cctz REQUIRED)
 
 # What a client of the service shares with it.
 add_library(leadline_wire STATIC)
@@ -14,4 +15,5 @@ add_library(leadline_orchestrator STATIC)
 leadline_sources(leadline_orchestrator EXCLUDE "^(common|chart|summary|cli)/")
 target_link_libraries(leadline_orchestrator
   PUBLIC leadline_wire leadline_planner leadline_sensors
-  PRIVATE Boost::headers date::date-tz spdlog::spdlog tomlplusplus::tomlplusplus PkgConfig::sodium ${CSV_LIBRARY})
+  PRIVATE Boost::headers spdlog::spdlog tomlplusplus::tomlplusplus PkgConfig::sodium simdjson::simdjson
+          ${CCTZ_LIBRARY})

@@ -23,10 +23,10 @@ struct Window {
 
 /// A campaign's calendar. It keeps no state, so a restart at any moment finds the same windows.
 ///
-///     zone = "Europe/Berlin"
+///     time_zone = "Europe/Berlin"
 ///     start = "2027-01-04"     # optional: the first and last dates on which a window opens
 ///     end = "2027-01-17"
-///     windows = [{ for = "robots", days = "mon-fri", from = "22:00", to = "06:00", budget = 200 }]
+///     windows = [{ who = "robots", days = ["mon-fri"], from = "22:00", to = "06:00", budget = 200 }]
 ///
 /// Workers that no window is for may work at any time between the dates: theirs is one long window with no budget,
 /// from `kAlways` or until `kForever` where a date is not given.

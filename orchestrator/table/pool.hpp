@@ -36,7 +36,8 @@ struct PoolTable {
   PoolSchema schema;
   std::vector<std::string> classes;
 
-  /// Distinct. A table without ids gets "DIGEST-ROW", so the same features give the same ids again.
+  /// Distinct, except in a table of labels alone. A table without ids gets "DIGEST-ROW", with rows counted from 0,
+  /// so the same features give the same ids again.
   std::vector<std::string> ids;
   std::vector<std::uint32_t> lines;  ///< For .npy, the row counted from 1.
 
@@ -56,7 +57,8 @@ struct PoolTable {
 PoolTable read_pool(std::string_view bytes, const std::string& source, const PoolOptions& options,
                     const PoolSchema* schema = nullptr);
 
-/// The class that `text` names, ignoring case and a number's spelling. Failing that, the class with that index.
+/// The class that `text` names, ignoring case and a number's spelling. Where no class is named by a number, a
+/// number is the class's index.
 std::optional<int> match_class(const std::vector<std::string>& classes, std::string_view text);
 
 }  // namespace leadline

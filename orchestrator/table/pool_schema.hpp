@@ -2,11 +2,15 @@
 
 #include <cstddef>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "orchestrator/common/json.hpp"
 
 namespace leadline {
+
+/// Features are floats, with room left to sum them.
+inline constexpr double kLargestFeature = 1e30;
 
 enum class ColumnRole { kId, kLabel, kImage, kGroup, kNumber, kCategory, kIgnored };
 
@@ -14,7 +18,13 @@ struct PoolColumn {
   std::string name;
   ColumnRole role = ColumnRole::kIgnored;
   std::string why;                      ///< For the user, such as "text with 3 values, one feature for each".
-  std::vector<std::string> categories;  ///< Of a kCategory column.
+  std::vector<std::string> categories;  ///< Of a kCategory column, in lower case and sorted.
+
+  /// How many features it becomes.
+  std::size_t width() const { return role == ColumnRole::kNumber ? 1 : categories.size(); }
+
+  /// Adds a category's features: NaN for a missing value, and all zero for one that the first table lacked.
+  void append_category(std::string_view value, std::vector<float>& features) const;
 };
 
 /// What each column of a study's first table became. Later tables and `predict` rows are read by it.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -10,6 +11,8 @@
 namespace leadline {
 
 inline constexpr std::size_t kMaxTableBytes = std::size_t{256} << 20;
+inline constexpr std::size_t kMaxTableRows = 10'000'000;
+inline constexpr std::size_t kMaxTableCells = 150'000'000;
 inline constexpr std::size_t kMaxTableColumns = 16'384;
 inline constexpr std::size_t kMaxCellBytes = std::size_t{64} << 10;
 
@@ -45,6 +48,7 @@ class Rows {
   std::unique_ptr<Records> records_;
   std::vector<std::string_view> cells_;
   std::size_t line_ = 0;
+  std::size_t count_ = 0;
 };
 
 /// CSV as people save it, or JSON Lines; docs/tables.md has the rules. Rows are read on demand and never stored.
@@ -60,7 +64,7 @@ class Table {
   /// As the header spells them. A column with no name, such as a saved index, has an empty one.
   const std::vector<std::string>& columns() const { return columns_; }
 
-  /// Compares by `column_key`. Throws when two columns have the name.
+  /// Ignores case and punctuation, unless a column has exactly this name. Throws when two columns have it.
   std::optional<std::size_t> find(std::string_view name) const;
 
   /// As `find`, but throws, listing the columns, when there is none.
@@ -69,7 +73,10 @@ class Table {
   Rows rows() const { return Rows(*this); }
 
   /// No fewer than the rows, for reserving memory.
-  std::size_t max_rows() const;
+  std::size_t max_rows() const { return max_rows_; }
+
+  /// The first few names, quoted, for a message.
+  std::string list_columns() const;
 
   /// Throws std::invalid_argument: `pool.csv: PROBLEM`.
   [[noreturn]] void fail(std::string_view problem) const;
@@ -79,11 +86,10 @@ class Table {
 
   std::string source_;
   std::vector<std::string> columns_;
+  std::multimap<std::string, std::size_t> columns_by_key_;
+  std::size_t max_rows_ = 0;
   std::unique_ptr<Records> body_;  // Stands before the first row.
   std::unique_ptr<DecimalMarks> marks_;
 };
-
-/// What is left of a column's name without its case and punctuation: "True (mm)" and "trueMm" give "true_mm".
-std::string column_key(std::string_view name);
 
 }  // namespace leadline

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <algorithm>
+#include <initializer_list>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace leadline {
+
+/// Without the spaces, tabs and no-break spaces around it.
+std::string_view trim_cell(std::string_view text);
+
+/// Trimmed, with A to Z in lower case.
+std::string fold_case(std::string_view text);
+
+/// The words of a column's name, in lower case: "True depth (mm)" and "trueDepth_MM" give true, depth, mm.
+std::vector<std::string> name_words(std::string_view name);
+
+/// What is left of a column's name without its case and punctuation.
+std::string column_key(std::string_view name);
+
+/// An empty cell, NA, null and the like.
+bool is_missing(std::string_view cell);
+
+inline bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+/// In quotes and on one line, shortened if long, for a message.
+std::string quote_cell(std::string_view text);
+
+/// The first few, quoted, for a message.
+std::string quote_list(std::span<const std::string> texts);
+
+}  // namespace leadline
