@@ -68,7 +68,7 @@ class Calibration {
   [[nodiscard]] bool suspect(std::size_t index) const;
   [[nodiscard]] bool odd_unit() const { return model_->odd_unit(); }
 
-  /// Cheap. True once the budget is spent, or the checks and the closing repeat are done.
+  /// True once the budget is spent, or the checks and the closing repeat are done.
   [[nodiscard]] bool finished() const;
 
   /// Empty without a tolerance. Costs a few milliseconds, as it plans the rest of the study.
@@ -82,11 +82,29 @@ class Calibration {
   [[nodiscard]] CorrectionTable correction() const;
 
  private:
+  void score_before_learning(const Placement& placement);
+  /// The early placement that a closing repeat returns to. Null if there is none to trust.
+  [[nodiscard]] const Placement* repeated() const;
+
+  // The course of a study, in course.cpp: learning, then checks, then the closing repeat.
+  [[nodiscard]] Situation situation(const Bench& bench) const;
+  /// What the next pick is for. Empty when the study has all that it needs.
+  [[nodiscard]] std::optional<Purpose> next_purpose(const Situation& now) const;
+  [[nodiscard]] bool learnt_enough(const Situation& now) const;
+  [[nodiscard]] bool hopeless(const Situation& now) const;
+  [[nodiscard]] std::optional<DistancePick> pick(const Situation& now, Purpose purpose) const;
+  /// The checks made since the last other placement.
+  [[nodiscard]] std::span<const CheckResult> closing_checks() const;
+  /// Placements that the budget leaves for learning, once the checks and the closing repeat are set aside.
+  [[nodiscard]] std::size_t learning_budget() const;
+  [[nodiscard]] std::size_t checks_wanted() const;
+
   CalibrationOptions options_;
   std::vector<double> candidates_mm_;
   std::unique_ptr<ErrorModel> model_;
   std::vector<Placement> placements_;
   std::vector<CheckResult> checks_;
+  double noise_before_repeat_mm_ = 0;
 };
 
 }  // namespace leadline::planner

@@ -2,6 +2,9 @@
 
 #include <vector>
 
+#include "planner/calibration/reading_noise.hpp"
+#include "planner/calibration/rules.hpp"
+
 namespace leadline::planner {
 
 /// Maps a reading to the true distance. The readings rise in even steps, and their ends are the valid range.
@@ -10,7 +13,10 @@ struct CorrectionTable {
   std::vector<double> corrected_mm;
   /// Standard deviations of the corrected distance. A filter's variance is the sum of their squares.
   std::vector<double> epistemic_mm;
-  std::vector<double> aleatoric_mm;
+  std::vector<double> aleatoric_mm;  ///< Of a single reading.
 };
+
+/// Inverts distance + error over `span`. Throws std::invalid_argument if the reading does not rise with distance.
+CorrectionTable invert_curve(const ErrorModel& model, const ReadingNoise& reading_noise, DistanceSpan span);
 
 }  // namespace leadline::planner

@@ -26,6 +26,9 @@ struct ErrorEstimate {
   }
 };
 
+/// A placement further from the curve than this many standard deviations is taken for a gross error.
+inline constexpr double kGrossDeviations = 4;
+
 /// A model's variances at each of the study's candidates, in mm².
 struct CandidateVariances {
   std::vector<double> epistemic;

@@ -56,4 +56,7 @@ struct CalibrationOptions {
   [[nodiscard]] double tolerance_at(double distance_mm) const;
 };
 
+/// From `first` to `last`, both included.
+std::vector<double> evenly_spaced(double first, double last, std::size_t count);
+
 }  // namespace leadline::planner

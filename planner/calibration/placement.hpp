@@ -27,6 +27,9 @@ struct Placement {
 /// Joins one or more readings at one position, by a mean and a spread that wild readings do not move.
 Placement summarise_readings(double true_mm, std::span<const double> readings_mm);
 
+/// `values` must not be empty.
+double median_of(std::vector<double> values);
+
 /// Another camera of the same type.
 struct Sibling {
   double min_mm = 0;

@@ -1,8 +1,12 @@
 #pragma once
 
+#include <cstddef>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
+
+#include "planner/calibration/model.hpp"
 
 namespace leadline::planner {
 
@@ -21,7 +25,24 @@ struct Bench {
   std::vector<DistanceSpan> unreachable;  ///< For a single distance, {d, d}: that also rules out its close neighbours.
 };
 
+/// All that a rule may look at.
+struct Situation {
+  const CalibrationOptions& options;
+  std::span<const double> candidates_mm;
+  std::span<const Placement> placements;
+  const Bench& bench;
+  ErrorModel& model;
+
+  /// Placements made or lent out.
+  [[nodiscard]] std::size_t turn() const { return placements.size() + bench.lent_mm.size(); }
+  [[nodiscard]] bool reachable(double distance_mm) const;
+};
+
 /// The values of `planner.rule`.
 std::vector<std::string_view> distance_rule_names();
+
+/// The study's rule at each candidate, less in proportion to the time that moving there adds. Minus infinity where
+/// the candidate cannot be reached.
+std::vector<double> score_distances(const Situation& situation);
 
 }  // namespace leadline::planner

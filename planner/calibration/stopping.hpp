@@ -2,6 +2,9 @@
 
 #include <cstddef>
 #include <optional>
+#include <span>
+
+#include "planner/calibration/rules.hpp"
 
 namespace leadline::planner {
 
@@ -26,5 +29,18 @@ struct CheckResult {
   double noise_mm = 0;  ///< The standard deviation that noise alone gives the residual.
   double tolerance_mm = 0;
 };
+
+/// The probability that the curve is within tolerance at every distance in the range.
+double within_tolerance(const Situation& situation);
+
+/// Whether that probability is high enough to stop learning and begin the checks.
+bool tolerance_met(const Situation& situation);
+
+/// Plans the rest of the study. `remaining` leaves out the checks, and is empty if it would pass `most_placements`.
+ToleranceOutlook plan_to_tolerance(const Situation& situation, std::size_t most_placements);
+
+/// A pass needs the model to be sure and the checks not to contradict it. A fail needs either to be sure of the
+/// opposite.
+ToleranceVerdict judge(double probability_within, std::span<const CheckResult> checks);
 
 }  // namespace leadline::planner
