@@ -1,6 +1,7 @@
 #include "orchestrator/table/numbers.hpp"
 
 #include <algorithm>
+#include <array>
 #include <string>
 
 #include "orchestrator/table/spelling.hpp"
@@ -84,6 +85,13 @@ void DecimalMarks::observe(std::size_t column, std::string_view cell) {
     evidence->small_integer |=
         !has_point && !has_comma && std::abs(number->value) >= 100 && std::abs(number->value) < 1000;
   }
+}
+
+std::optional<double> DecimalMarks::with_decimal_comma(std::string_view cell) {
+  std::array<char, kLongestNumber> swapped;
+  if (cell.size() > swapped.size()) return std::nullopt;
+  std::ranges::transform(cell, swapped.begin(), [](char c) { return c == '.' || c == ',' ? other_mark(c) : c; });
+  return plain_number({swapped.data(), cell.size()});
 }
 
 DecimalMarks::Meaning DecimalMarks::meaning(std::size_t column, char mark) const {

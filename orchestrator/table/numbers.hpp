@@ -37,8 +37,11 @@ class DecimalMarks {
 
   void observe(std::size_t column, std::string_view cell);
 
-  /// Whether every point in the column is a decimal point, so that `plain_number` reads it rightly.
-  bool has_decimal_points(std::size_t column) const { return meaning(column, '.') == Meaning::kDecimal; }
+  /// Reads the usual cell quickly: a number with at most a decimal mark, about which the table leaves no doubt.
+  std::optional<double> usual_number(std::size_t column, std::string_view cell) const {
+    if (columns_[column].decimal_comma) return with_decimal_comma(cell);
+    return meaning(column, '.') == Meaning::kDecimal ? plain_number(cell) : std::nullopt;
+  }
 
   /// Nothing where the table leaves it open.
   std::optional<double> settle(std::size_t column, const SpelledNumber& number) const;
@@ -55,6 +58,7 @@ class DecimalMarks {
     bool shows(char mark) const { return mark == '.' ? decimal_point : decimal_comma; }
   };
 
+  static std::optional<double> with_decimal_comma(std::string_view cell);
   Meaning meaning(std::size_t column, char mark) const;
 
   std::vector<Evidence> columns_;

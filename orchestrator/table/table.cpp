@@ -37,7 +37,11 @@ OpenedTable open_table(std::string_view text, const std::string& source) {
   if (start.starts_with("[{") || start.starts_with("[[") || start.starts_with("[\n") || start.starts_with("[\r")) {
     throw std::invalid_argument(source + " is one JSON list; write it as JSON Lines, with one object on each line.");
   }
-  return start.starts_with('{') ? open_json_lines(text, source) : open_csv(text, source);
+  // Also below a title, which is then refused rather than read as the header of a CSV file. CSV doubles its quotes.
+  const std::size_t later_object = start.substr(0, 1024).find("\n{\"");
+  const bool is_json = start.starts_with('{') ||
+                       (later_object != std::string_view::npos && !start.substr(later_object + 3).starts_with('"'));
+  return is_json ? open_json_lines(text, source) : open_csv(text, source);
 }
 
 std::size_t count_bytes(std::string_view text, char byte) {
@@ -115,9 +119,7 @@ bool Rows::next() {
 
 std::optional<double> Rows::try_number(std::size_t column) const {
   const std::string_view cell = cells_[column];
-  if (table_.marks_->has_decimal_points(column)) {
-    if (const std::optional<double> value = plain_number(cell)) return *value;
-  }
+  if (const std::optional<double> value = table_.marks_->usual_number(column, cell)) return *value;
   const std::optional<SpelledNumber> number = spelled_number(cell);
   if (!number) return is_missing(cell) ? std::optional(std::numeric_limits<double>::quiet_NaN()) : std::nullopt;
   const std::optional<double> value = table_.marks_->settle(column, *number);

@@ -91,6 +91,7 @@ TEST_CASE("A faulty or ambiguous table gets a message that names the cause") {
       {"placement,true_mm,reading_mm\n1,500,502\n1,900,903\n", "at 900 mm here and 500 mm on line 2"},
       {"{\"true_mm\": 1, \"reading_mm\": 2}\n{\"true_mm\": 1, \"read", "line 2: this is not one whole JSON object"},
       {"{\"true_mm\": 1} {\"true_mm\": 2}", "not one whole JSON object"},
+      {"# bench 2\n{\"true_mm\": 1, \"reading_mm\": 2}", "line 1: this is not one whole JSON object"},
       {"[{\"true_mm\": 1}]", "JSON Lines"},
       {"{\"a\":" + std::string(500, '[') + std::string(500, ']') + "}", "may nest 8 deep"},
       {"a,b\n" + std::string(kMaxTableColumns, ',') + "1\n", "line 2: a table may have at most 16384 columns"},
