@@ -99,7 +99,7 @@ CommandResult run_command(const Command& command, std::string_view input, const 
   Pipe pipe = make_pipe();
   ProcessGroup group;
   try {
-    group.start(command.arguments, input_file(input).get(), pipe.write_end.get());
+    group.start(command.arguments, command.folder, input_file(input).get(), pipe.write_end.get());
   } catch (const std::system_error& error) {
     return {CommandEnd::kNotStarted, "", program + "could not be started: " + error.code().message()};
   }

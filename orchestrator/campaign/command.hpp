@@ -10,6 +10,7 @@ namespace leadline {
 
 struct Command {
   std::vector<std::string> arguments;  ///< The program, looked up in PATH, and its arguments. No shell reads them.
+  std::string folder;  ///< Its working directory, where a relative path to it also starts. Empty for ours.
   double time_limit_s = 600;
   double grace_s = 10;  ///< From SIGTERM to SIGKILL.
   std::size_t max_output_bytes = std::size_t{1} << 20;

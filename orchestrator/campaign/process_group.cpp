@@ -17,12 +17,14 @@ namespace {
 constexpr const char* kGuardScript = "trap '' TERM HUP INT; echo; read -r _; kill -s TERM 0; sleep 1; kill -s KILL 0";
 
 /// In the process group `group`, or a new one for 0.
-pid_t spawn_in_group(pid_t group, const std::vector<std::string>& arguments, int input, int output) {
+pid_t spawn_in_group(pid_t group, const std::vector<std::string>& arguments, const std::string& folder, int input,
+                     int output) {
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
   posix_spawn_file_actions_adddup2(&files, input, STDIN_FILENO);
   posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
   posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
+  if (!folder.empty()) posix_spawn_file_actions_addchdir_np(&files, folder.c_str());
 
   // Signals that the service blocks or ignores would otherwise stay so in the program.
   sigset_t none;
@@ -76,7 +78,7 @@ Pipe make_pipe() {
 ProcessGroup::ProcessGroup() : lifeline_(make_pipe()) {
   // The guard writes a line once it ignores SIGTERM, so that ending the program cannot end the guard too.
   Pipe ready = make_pipe();
-  guard_ = spawn_in_group(0, {"/bin/sh", "-c", kGuardScript}, lifeline_.read_end.get(), ready.write_end.get());
+  guard_ = spawn_in_group(0, {"/bin/sh", "-c", kGuardScript}, "", lifeline_.read_end.get(), ready.write_end.get());
   ready.write_end.close();
   char byte = 0;
   while (read(ready.read_end.get(), &byte, 1) < 0 && errno == EINTR) {
@@ -85,8 +87,8 @@ ProcessGroup::ProcessGroup() : lifeline_(make_pipe()) {
 
 ProcessGroup::~ProcessGroup() { finish(); }
 
-void ProcessGroup::start(const std::vector<std::string>& arguments, int input, int output) {
-  program_ = spawn_in_group(guard_, arguments, input, output);
+void ProcessGroup::start(const std::vector<std::string>& arguments, const std::string& folder, int input, int output) {
+  program_ = spawn_in_group(guard_, arguments, folder, input, output);
 }
 
 bool ProcessGroup::has_exited() const {

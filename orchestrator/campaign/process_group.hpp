@@ -44,7 +44,7 @@ class ProcessGroup {
   ProcessGroup& operator=(const ProcessGroup&) = delete;
 
   /// Starts the one program, which inherits no other descriptor than standard error. Throws std::system_error.
-  void start(const std::vector<std::string>& arguments, int input, int output);
+  void start(const std::vector<std::string>& arguments, const std::string& folder, int input, int output);
 
   bool has_exited() const;
 

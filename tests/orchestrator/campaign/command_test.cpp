@@ -50,6 +50,7 @@ TEST_CASE("A command reads its input and answers, with no shell between") {
   CHECK(copied.end == End::kSucceeded);
   CHECK(copied.output == large);
   CHECK(run_command({.arguments = {"echo", "$HOME; *"}}, large).output == "$HOME; *\n");
+  CHECK(run_command({.arguments = {"pwd"}, .folder = "/"}, "").output == "/\n");
 }
 
 TEST_CASE("A command's failure is described") {
