@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "planner/calibration/auto/auto_model.hpp"
 #include "planner/calibration/bumps.hpp"
 
 namespace leadline::planner {
@@ -15,7 +16,7 @@ struct NamedErrorModel {
 };
 
 constexpr std::array kErrorModels{
-    NamedErrorModel{"auto", make_bumps_model},
+    NamedErrorModel{"auto", make_auto_model},
     NamedErrorModel{"bumps", make_bumps_model},
 };
 

@@ -1,0 +1,108 @@
+#include "planner/calibration/auto/auto_model.hpp"
+
+#include <cmath>
+
+#include "planner/calibration/auto/fit.hpp"
+#include "planner/calibration/auto/fleet.hpp"
+#include "planner/calibration/covariance.hpp"
+
+namespace leadline::planner::curve {
+namespace {
+
+constexpr std::size_t kHypotheses = 256;
+/// Up to here each placement updates the fit before it.
+constexpr std::size_t kStepwisePlacements = 32;
+
+/// Past that, a fit is made afresh at counts fixed in advance, so that a restart need not replay every placement.
+std::size_t last_full_fit(std::size_t placements) {
+  std::size_t count = placements > kMaxPoints ? kMaxPoints + 1 : kStepwisePlacements + 1;
+  while (count + count / 4 <= placements) count += count / 4;
+  return count;
+}
+
+class AutoModel final : public ErrorModel {
+ public:
+  AutoModel(const CalibrationOptions& options, std::span<const Sibling> siblings)
+      : prior_(prior_from_siblings(options, siblings)),
+        random_(options.seed),
+        reference_mm_(options.reference_accuracy_mm),
+        fit_(prior_, {}, kHypotheses, random_) {}
+
+  void learn(std::span<const Placement> placements) override {
+    if (placements.size() == learnt_) return;
+    sketch_.reset();
+    if (placements.size() <= kStepwisePlacements) {
+      while (learnt_ < placements.size()) fit_.update(observe(placements.first(++learnt_)));
+      return;
+    }
+    const std::size_t count = last_full_fit(placements.size());
+    if (learnt_ < count) {
+      full_fit_.emplace(prior_, observe(placements.first(count)), kHypotheses / 2, random_.fork(count));
+    }
+    fit_ = *full_fit_;
+    learnt_ = placements.size();
+    if (learnt_ > count) fit_.update(observe(placements));
+  }
+
+  std::vector<ErrorEstimate> predict(std::span<const double> distances_mm) const override {
+    std::vector<ErrorEstimate> estimates = mixture_estimates(fit_.population(), distances_mm);
+    for (std::size_t i = 0; i < estimates.size(); ++i) {
+      estimates[i].aleatoric_mm = std::sqrt(std::pow(estimates[i].aleatoric_mm, 2) + known_variance(distances_mm[i]));
+    }
+    return estimates;
+  }
+
+  std::vector<double> covariance(std::span<const double> rows_mm, std::span<const double> columns_mm) const override {
+    return sketch().covariance(rows_mm, columns_mm);
+  }
+
+  const CandidateVariances& variances(std::span<const double> candidates_mm) override {
+    at_candidates_ = {};
+    for (const double candidate : candidates_mm) {
+      at_candidates_.epistemic.push_back(sketch().variance(candidate));
+      at_candidates_.aleatoric.push_back(sketch().noise_variance(candidate) + known_variance(candidate));
+    }
+    return at_candidates_;
+  }
+
+  bool suspect(std::size_t index, const Placement& /*placement*/) const override { return fit_.gross(index); }
+  bool odd_unit() const override { return fit_.population().odd_share() > 0.8; }
+
+ private:
+  std::vector<Observation> observe(std::span<const Placement> placements) {
+    reading_noise_ = ReadingNoise(placements);
+    return observations_of(placements, reading_noise_, reference_mm_);
+  }
+
+  double known_variance(double distance_mm) const {
+    return reference_mm_ * reference_mm_ + reading_noise_.typical_variance(distance_mm);
+  }
+
+  const Sketch& sketch() const {
+    if (!sketch_) {
+      sketch_.emplace(fit_.population(), prior_.min_mm, prior_.max_mm, kCurveNodes, Sketch::Detail::kCovariance);
+    }
+    return *sketch_;
+  }
+
+  Prior prior_;
+  Random random_;
+  double reference_mm_;
+  ReadingNoise reading_noise_;
+  Fit fit_;
+  std::optional<Fit> full_fit_;
+  mutable std::optional<Sketch> sketch_;
+  CandidateVariances at_candidates_;
+  std::size_t learnt_ = 0;
+};
+
+}  // namespace
+}  // namespace leadline::planner::curve
+
+namespace leadline::planner {
+
+std::unique_ptr<ErrorModel> make_auto_model(const CalibrationOptions& options, std::span<const Sibling> siblings) {
+  return std::make_unique<curve::AutoModel>(options, siblings);
+}
+
+}  // namespace leadline::planner

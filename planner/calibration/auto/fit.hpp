@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "planner/calibration/auto/mixture.hpp"
+#include "planner/calibration/auto/population.hpp"
+#include "planner/calibration/reading_noise.hpp"
+
+namespace leadline::planner::curve {
+
+/// A placement, as the model sees it.
+struct Observation {
+  double true_mm = 0;
+  double error_mm = 0;
+  double known_variance = 0;  ///< From the reference and from the readings' own scatter.
+};
+
+std::vector<Observation> observations_of(std::span<const Placement> placements, const ReadingNoise& reading_noise,
+                                         double reference_accuracy_mm);
+
+/// The posterior given any number of observations. Up to `kMaxPoints` are fitted as they are. More are screened for
+/// gross errors by an earlier, rougher fit, and averaged in narrow bins, so the cost hardly grows with their number.
+class Fit {
+ public:
+  Fit(const Prior& prior, std::span<const Observation> observations, std::size_t hypotheses, Random random);
+
+  /// `observations` begins with those of the last call, and has few more. It must not cross `kMaxPoints`.
+  void update(std::span<const Observation> observations);
+
+  [[nodiscard]] const Population& population() const { return population_; }
+  [[nodiscard]] bool gross(std::size_t index) const;
+
+ private:
+  void refit(std::span<const Observation> observations, Random random);
+  [[nodiscard]] std::vector<Point> bins(std::span<const Observation> observations);
+
+  Population population_;
+  std::optional<Sketch> screen_;  ///< The earlier fit. Empty while observations are fitted as they are.
+  std::vector<bool> screened_out_;
+};
+
+}  // namespace leadline::planner::curve

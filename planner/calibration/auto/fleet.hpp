@@ -1,0 +1,15 @@
+#pragma once
+
+#include <span>
+
+#include "planner/calibration/auto/hypothesis.hpp"
+#include "planner/calibration/options.hpp"
+#include "planner/calibration/placement.hpp"
+
+namespace leadline::planner::curve {
+
+/// The prior for one more camera of a type: the curve that its siblings share, how far each departs from that curve,
+/// and their noise. Without siblings that measured inside the range, the general prior.
+Prior prior_from_siblings(const CalibrationOptions& options, std::span<const Sibling> siblings);
+
+}  // namespace leadline::planner::curve

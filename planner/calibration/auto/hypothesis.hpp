@@ -1,0 +1,125 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace leadline::planner::curve {
+
+/// One guess at what kind of curve and noise a camera has. Given it, the error is a Gaussian process: the sum of the
+/// parts below, each with random coefficients. Sizes are standard deviations in mm, zero for a part that is absent.
+/// `depth` is distance over the range's far end, and `along` runs from 0 to 1 across the range.
+struct Hypothesis {
+  // A placement's noise: floor + growth × depth^power.
+  double noise_floor = 0;
+  double noise_growth = 0;
+  double noise_power = 0;
+
+  // The trend: terms in 1, depth and depth².
+  double offset = 0;
+  double slope = 0;
+  double bend = 0;
+
+  // A wander: Matérn, (1 + r1·r + r2·r² + r3·r³)·exp(−r) at r = rate × the gap in `along`, sized by depth^power.
+  double wander = 0;
+  double wander_rate = 0;
+  double wander_r1 = 0;
+  double wander_r2 = 0;
+  double wander_r3 = 0;
+  double wander_power = 0;
+
+  // A ripple and its second harmonic, which fall out of step over a gap of 1 / decay.
+  double ripple = 0;
+  double ripple_harmonic = 0;
+  double ripple_radians = 0;  ///< Across the range.
+  double ripple_decay = 0;
+  double ripple_power = 0;
+
+  // One local feature, at `feature_along`.
+  double step = 0;
+  double kink = 0;
+  double bump = 0;
+  double feature_along = 0;
+  double bump_sharpness = 0;
+
+  // The curve of the camera's type: 1 to start from it or 0 not to, and how far this unit may scale it.
+  double shared = 0;
+  double shared_gain = 0;
+
+  std::uint64_t gross = 0;  ///< Bit i is set where point i is taken for a gross error.
+};
+
+/// A hypothesis as it is sampled: independent standard normals under the prior.
+enum Coordinate {
+  kNoiseSize,
+  kNoisePower,
+  kNoiseFloor,
+  kTrendSize,
+  kOffsetSize,
+  kSlopeSize,
+  kBendSize,
+  kWanderOn,
+  kWanderSize,
+  kWanderLength,
+  kWanderRoughness,
+  kWanderPower,
+  kRippleOn,
+  kRippleSize,
+  kRippleFrequency,
+  kRippleHarmonic,
+  kRippleDecay,
+  kRipplePower,
+  kFeatureKind,
+  kFeatureSize,
+  kFeaturePlace,
+  kFeatureWidth,
+  kKinship,
+  kGainSize,
+  kCoordinates
+};
+using Coordinates = std::array<double, kCoordinates>;
+
+/// Where each part's coordinates begin, and where the last one's end.
+inline constexpr std::array kPartStarts{kNoiseSize,   kTrendSize, kWanderOn,   kRippleOn,
+                                        kFeatureKind, kKinship,   kCoordinates};
+
+/// How many of a type's curve's principal directions of uncertainty are kept.
+inline constexpr std::size_t kSharedRank = 12;
+
+/// What is known of a camera type's curve at one distance.
+struct SharedValue {
+  double error_mm = 0;
+  std::array<double, kSharedRank> factor{};  ///< The dot product of two of these is their covariance.
+};
+
+/// A distance, as the processes see it.
+struct Site {
+  double depth = 0;
+  double log_depth = 0;
+  double along = 0;
+  SharedValue shared;
+};
+
+/// Everything believed before a camera's first placement. Sizes scale with the range, so nothing needs tuning.
+struct Prior {
+  double min_mm = 0;
+  double max_mm = 0;
+
+  /// The type's curve at even distances from `first_mm()` to `last_mm()`. Empty without siblings.
+  std::vector<SharedValue> shared;
+  /// With siblings, a typical unit's coordinates are centre + spread × a standard normal.
+  Coordinates centre{};
+  Coordinates spread{};
+  bool may_be_odd = false;
+
+  /// The range with a margin, since the board is never quite where it was asked for.
+  [[nodiscard]] double first_mm() const { return min_mm - 0.1 * (max_mm - min_mm); }
+  [[nodiscard]] double last_mm() const { return max_mm + 0.1 * (max_mm - min_mm); }
+
+  [[nodiscard]] Site site(double distance_mm) const;
+  [[nodiscard]] bool odd(const Coordinates& coordinates) const;
+  [[nodiscard]] Hypothesis hypothesis(const Coordinates& coordinates) const;
+};
+
+}  // namespace leadline::planner::curve

@@ -1,0 +1,122 @@
+#include "planner/calibration/auto/mixture.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <Eigen/Core>
+
+#include "planner/numeric/elementwise.hpp"
+
+namespace leadline::planner::curve {
+namespace {
+
+std::vector<Site> sites_at(const Prior& prior, std::span<const double> distances_mm) {
+  std::vector<Site> sites;
+  sites.reserve(distances_mm.size());
+  for (const double distance_mm : distances_mm) sites.push_back(prior.site(distance_mm));
+  return sites;
+}
+
+/// A row for each site, and a column for each hypothesis.
+Eigen::Map<const Eigen::ArrayXXd> by_site(const std::vector<double>& values, std::size_t sites) {
+  return {values.data(), static_cast<Eigen::Index>(sites), static_cast<Eigen::Index>(values.size() / sites)};
+}
+
+/// The quantile of each row's mixture of normals, by Newton's method from `guess`.
+Eigen::ArrayXd mixture_quantile(const Eigen::ArrayXXd& means, const Eigen::ArrayXXd& precisions, double level,
+                                Eigen::ArrayXd guess, const Eigen::ArrayXd& longest_step) {
+  Eigen::ArrayXXd z;
+  Eigen::ArrayXXd below;
+  for (int iteration = 0; iteration < 5; ++iteration) {
+    // A logistic of this cubic is the normal distribution function to within 0.0002.
+    z = ((-means).colwise() + guess) * precisions;
+    z = z.max(-8).min(8);
+    below = -z * (1.5976 + 0.070566 * z.square());
+    exp_in_place(std::span(below.data(), below.size()));
+    below = (1 + below).inverse();
+    const Eigen::ArrayXd density =
+        (below * (1 - below) * (1.5976 + 0.211698 * z.square()) * precisions).rowwise().mean();
+    guess += ((level - below.rowwise().mean()) / density).max(-longest_step).min(longest_step);
+  }
+  return guess;
+}
+
+}  // namespace
+
+std::vector<ErrorEstimate> mixture_estimates(const Population& population, std::span<const double> distances_mm) {
+  constexpr std::size_t kSitesAtOnce = 64;
+  std::vector<ErrorEstimate> estimates;
+  for (std::size_t first = 0; first < distances_mm.size(); first += kSitesAtOnce) {
+    const std::size_t count = std::min(kSitesAtOnce, distances_mm.size() - first);
+    const Posteriors each = posteriors(population.cameras()[0], population.hypotheses(),
+                                       sites_at(population.prior(), distances_mm.subspan(first, count)), false);
+    const Eigen::ArrayXXd means = by_site(each.mean, count);
+    const Eigen::ArrayXXd precisions = by_site(each.variance, count).rsqrt();
+    const Eigen::ArrayXd mean = means.rowwise().mean();
+    const Eigen::ArrayXXd squares = by_site(each.variance, count) + (means.colwise() - mean).square();
+    // A few wide hypotheses can swell the variance, so the search starts from a typical width.
+    const Eigen::ArrayXd typical = squares.sqrt().rowwise().mean();
+    const Eigen::ArrayXd lower = mixture_quantile(means, precisions, 0.05, mean - 1.6 * typical, 0.7 * typical);
+    const Eigen::ArrayXd upper = mixture_quantile(means, precisions, 0.95, mean + 1.6 * typical, 0.7 * typical);
+    const Eigen::ArrayXd noise = by_site(each.noise, count).rowwise().mean();
+    for (Eigen::Index i = 0; i < mean.size(); ++i) {
+      estimates.push_back({mean[i], std::sqrt(squares.row(i).mean()), noise[i], std::min(lower[i], mean[i]),
+                           std::max(upper[i], mean[i])});
+    }
+  }
+  return estimates;
+}
+
+Sketch::Sketch(const Population& population, double first_mm, double last_mm, std::size_t nodes, Detail detail,
+               std::size_t camera)
+    : first_mm_(first_mm), last_mm_(last_mm), mean_(nodes), variance_(nodes), noise_variance_(nodes) {
+  constexpr std::size_t kHypotheses = 64;
+  std::vector<Hypothesis> some;
+  for (std::size_t h = 0; h < kHypotheses; ++h) {
+    some.push_back(population.hypotheses()[h * population.hypotheses().size() / kHypotheses]);
+  }
+  Posteriors each =
+      posteriors(population.cameras()[camera], some,
+                 sites_at(population.prior(), evenly_spaced(first_mm, last_mm, nodes)), detail == Detail::kCovariance);
+  const auto size = static_cast<Eigen::Index>(nodes);
+  const Eigen::ArrayXd mean = by_site(each.mean, nodes).rowwise().mean();
+  const Eigen::ArrayXXd departures = by_site(each.mean, nodes).colwise() - mean;
+  Eigen::ArrayXd::Map(mean_.data(), size) = mean;
+  Eigen::ArrayXd::Map(variance_.data(), size) = (by_site(each.variance, nodes) + departures.square()).rowwise().mean();
+  Eigen::ArrayXd::Map(noise_variance_.data(), size) = by_site(each.noise, nodes).rowwise().mean().square();
+  if (detail != Detail::kCovariance) return;
+  covariance_ = std::move(each.covariance_sum);
+  auto covariance = Eigen::MatrixXd::Map(covariance_.data(), size, size);
+  covariance.noalias() += departures.matrix() * departures.matrix().transpose();
+  covariance /= static_cast<double>(kHypotheses);
+}
+
+Sketch::Between Sketch::locate(double distance_mm) const {
+  const double position =
+      std::clamp((distance_mm - first_mm_) / (last_mm_ - first_mm_), 0.0, 1.0) * static_cast<double>(mean_.size() - 1);
+  const std::size_t below = std::min(static_cast<std::size_t>(position), mean_.size() - 2);
+  return {below, position - static_cast<double>(below)};
+}
+
+double Sketch::interpolate(std::span<const double> values, double distance_mm) const {
+  const auto [below, share] = locate(distance_mm);
+  return values[below] + share * (values[below + 1] - values[below]);
+}
+
+std::vector<double> Sketch::covariance(std::span<const double> rows_mm, std::span<const double> columns_mm) const {
+  const auto nodes = std::ssize(mean_);
+  const auto at_nodes = Eigen::MatrixXd::Map(covariance_.data(), nodes, nodes);
+  std::vector<Between> columns;
+  columns.reserve(columns_mm.size());
+  for (const double column_mm : columns_mm) columns.push_back(locate(column_mm));
+  std::vector<double> entries;
+  entries.reserve(rows_mm.size() * columns.size());
+  for (const double row_mm : rows_mm) {
+    const Between row = locate(row_mm);
+    const Eigen::VectorXd line = (1 - row.share) * at_nodes.col(row.below) + row.share * at_nodes.col(row.below + 1);
+    for (const auto [below, share] : columns) entries.push_back(line[below] + share * (line[below + 1] - line[below]));
+  }
+  return entries;
+}
+
+}  // namespace leadline::planner::curve

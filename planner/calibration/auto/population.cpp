@@ -1,0 +1,253 @@
+#include "planner/calibration/auto/population.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "planner/calibration/auto/gross_errors.hpp"
+
+namespace leadline::planner::curve {
+namespace {
+
+/// A draw from a table of normals, many times cheaper than a new one.
+double quick_normal(Random& random) {
+  static const std::vector<double> table = [] {
+    Random source(0);
+    std::vector<double> values;
+    while (values.size() < 4096) values.insert(values.end(), {source.normal(), 0});
+    for (std::size_t i = 0; i < values.size(); i += 2) values[i + 1] = -values[i];
+    return values;
+  }();
+  return table[random.bits() % 4096];
+}
+
+/// Crank-Nicolson: keeps a standard normal standard, so the prior drops out of the acceptance ratio.
+void shake(Coordinates& coordinates, std::size_t first, std::size_t end, double step, Random& random) {
+  const double kept = std::sqrt(1 - step * step);
+  for (std::size_t i = first; i < end; ++i) coordinates[i] = kept * coordinates[i] + step * quick_normal(random);
+}
+
+/// Redraws or nudges one part. The noise often moves with it, since what a part stops explaining the noise must.
+void propose(Coordinates& coordinates, const Prior& prior, double sharpness, Random& random) {
+  constexpr std::array kParts{0, 0, 1, 2, 2, 3, 3, 3, 4, 5};
+  const int part = kParts[random.below(kParts.size() - (prior.shared.empty() ? 1 : 0))];
+  const double nudge = std::pow(sharpness, -random.uniform());
+  if (random.chance(0.5)) {
+    shake(coordinates, kPartStarts[part], kPartStarts[part + 1], 1, random);
+  } else {
+    for (std::size_t i = kPartStarts[part]; i < kPartStarts[part + 1]; ++i) {
+      // The data pin these down far more tightly than the rest.
+      const bool sharp = i == kNoiseSize || i == kRippleFrequency || i == kFeaturePlace;
+      shake(coordinates, i, i + 1, sharp ? nudge * nudge : nudge, random);
+    }
+  }
+  if (part != 0 && random.chance(0.5)) shake(coordinates, kNoiseSize, kNoiseSize + 1, 0.3 * nudge, random);
+}
+
+std::vector<double> weights_from(std::span<const double> log_weights, double scale) {
+  const double top = *std::ranges::max_element(log_weights);
+  std::vector<double> weights;
+  weights.reserve(log_weights.size());
+  for (const double log_weight : log_weights) weights.push_back(std::exp(scale * (log_weight - top)));
+  return weights;
+}
+
+/// The share of a population that would in effect survive these weights.
+double effective_share(std::span<const double> log_weights, double scale) {
+  const std::vector<double> weights = weights_from(log_weights, scale);
+  const double sum = std::reduce(weights.begin(), weights.end());
+  const double squares = std::inner_product(weights.begin(), weights.end(), weights.begin(), 0.0);
+  return sum * sum / squares / static_cast<double>(weights.size());
+}
+
+double log_chance_of(std::uint64_t gross, std::span<const double> chances, std::size_t first = 0) {
+  double product = 1;
+  for (std::size_t i = first; i < chances.size(); ++i) product *= (gross >> i & 1) != 0 ? chances[i] : 1 - chances[i];
+  return std::log(std::max(product, 1e-300));
+}
+
+std::uint64_t redraw(std::uint64_t gross, std::span<const double> chances, Random& random, std::size_t first = 0) {
+  for (std::size_t i = first; i < chances.size(); ++i) {
+    gross = (gross & ~(std::uint64_t{1} << i)) | std::uint64_t{random.chance(chances[i])} << i;
+  }
+  return gross;
+}
+
+bool accept(double log_ratio, Random& random) {
+  return log_ratio >= 0 || (log_ratio > -20 && random.chance(std::exp(log_ratio)));
+}
+
+}  // namespace
+
+Population::Population(Prior prior, Cameras cameras, std::size_t size, Random random)
+    : prior_(std::move(prior)), cameras_(std::move(cameras)), random_(random), coordinates_(size), hypotheses_(size) {
+  anneal();
+}
+
+void Population::anneal() {
+  const GrossErrors gross(prior_, cameras_[0]);
+  for (std::size_t h = 0; h < hypotheses_.size(); ++h) {
+    shake(coordinates_[h], 0, kCoordinates, 1, random_);
+    hypotheses_[h] = prior_.hypothesis(coordinates_[h]);
+    hypotheses_[h].gross = gross.draw_from_prior(random_);
+  }
+  log_likelihoods_ = log_likelihoods(hypotheses_);
+  if (cameras_.size() == 1 && cameras_[0].empty()) return;
+  constexpr int kMostStages = 60;
+  double heat = 0;
+  for (int stage = 1; heat < 1; ++stage) {
+    double rise = 1 - heat;
+    while (stage < kMostStages && effective_share(log_likelihoods_, rise) < 0.4) rise *= 0.7;
+    std::vector<double> log_weights = log_likelihoods_;
+    for (double& log_weight : log_weights) log_weight *= rise;
+    resample(log_weights);
+    heat = rise == 1 - heat ? 1 : heat + rise;
+    move(heat, 6);
+  }
+  move(1, 6);
+}
+
+void Population::update(std::vector<Point> points) {
+  const std::size_t known = cameras_[0].size();
+  cameras_[0] = std::move(points);
+  const std::vector<double> log_weights = admit_points(known);
+  const double surviving = effective_share(log_weights, 1);
+  if (surviving < 0.04) {
+    anneal();
+    return;
+  }
+  resample(log_weights);
+  move(1, static_cast<int>(4 / std::sqrt(surviving)));
+}
+
+std::vector<double> Population::admit_points(std::size_t first) {
+  std::vector<double> log_weights = log_likelihoods_;
+  for (double& log_weight : log_weights) log_weight = -log_weight;
+  const GrossErrors gross(prior_, cameras_[0]);
+  if (gross.possible()) {
+    // New points start as gross errors, so that each is judged by the old points alone.
+    const std::size_t n = cameras_[0].size();
+    std::vector<Hypothesis> doubting = hypotheses_;
+    for (Hypothesis& hypothesis : doubting) {
+      for (std::size_t i = first; i < n; ++i) hypothesis.gross |= std::uint64_t{1} << i;
+    }
+    const std::vector<double> chances = gross.chances(hypotheses_, leave_one_out(cameras_[0], doubting), 1);
+    for (std::size_t h = 0; h < hypotheses_.size(); ++h) {
+      const auto own = std::span(chances).subspan(h * n, n);
+      std::uint64_t& pattern = hypotheses_[h].gross;
+      log_weights[h] -= GrossErrors::log_prior(pattern, first);
+      pattern = redraw(pattern, own, random_, first);
+      log_weights[h] += GrossErrors::log_prior(pattern, n) - log_chance_of(pattern, own, first);
+    }
+  }
+  log_likelihoods_ = log_likelihoods(hypotheses_);
+  std::ranges::transform(log_weights, log_likelihoods_, log_weights.begin(), std::plus());
+  return log_weights;
+}
+
+void Population::resample(std::span<const double> log_weights) {
+  std::vector<double> cumulative = weights_from(log_weights, 1);
+  std::partial_sum(cumulative.begin(), cumulative.end(), cumulative.begin());
+  const std::size_t size = cumulative.size();
+  const double spacing = cumulative.back() / static_cast<double>(size);
+  const double offset = random_.uniform();
+  const auto coordinates = coordinates_;
+  const auto hypotheses = hypotheses_;
+  const auto log_likelihoods = log_likelihoods_;
+  for (std::size_t h = 0, parent = 0; h < size; ++h) {
+    while (parent + 1 < size && cumulative[parent] < (static_cast<double>(h) + offset) * spacing) ++parent;
+    coordinates_[h] = coordinates[parent];
+    hypotheses_[h] = hypotheses[parent];
+    log_likelihoods_[h] = log_likelihoods[parent];
+  }
+}
+
+void Population::move(double heat, int steps) {
+  for (int step = 0; step < steps; ++step) {
+    if (step % 6 == 1) move_gross_errors(heat);
+    move_coordinates(heat);
+  }
+}
+
+void Population::move_coordinates(double heat) {
+  double placements = 0;
+  for (const std::vector<Point>& camera : cameras_) {
+    for (const Point& point : camera) placements += point.count;
+  }
+  const double sharpness = std::sqrt(4 + heat * placements);
+  std::vector<Coordinates> coordinates = coordinates_;
+  std::vector<Hypothesis> hypotheses;
+  hypotheses.reserve(coordinates.size());
+  for (std::size_t h = 0; h < coordinates.size(); ++h) {
+    propose(coordinates[h], prior_, sharpness, random_);
+    hypotheses.push_back(prior_.hypothesis(coordinates[h]));
+    hypotheses.back().gross = hypotheses_[h].gross;
+  }
+  const std::vector<double> proposed = log_likelihoods(hypotheses);
+  for (std::size_t h = 0; h < coordinates.size(); ++h) {
+    if (!accept(heat * (proposed[h] - log_likelihoods_[h]), random_)) continue;
+    coordinates_[h] = coordinates[h];
+    hypotheses_[h] = hypotheses[h];
+    log_likelihoods_[h] = proposed[h];
+  }
+}
+
+void Population::move_gross_errors(double heat) {
+  const std::vector<Point>& points = cameras_[0];
+  const GrossErrors gross(prior_, points);
+  if (!gross.possible()) return;
+  // Every point is redrawn at once, as if the others stayed put. The acceptance ratio mends that.
+  const std::size_t n = points.size();
+  const std::vector<double> forward = gross.chances(hypotheses_, leave_one_out(points, hypotheses_), heat);
+  std::vector<std::size_t> changed;
+  std::vector<Hypothesis> proposals;
+  for (std::size_t h = 0; h < hypotheses_.size(); ++h) {
+    const std::uint64_t pattern = redraw(0, std::span(forward).subspan(h * n, n), random_);
+    if (pattern == hypotheses_[h].gross) continue;
+    changed.push_back(h);
+    proposals.push_back(hypotheses_[h]);
+    proposals.back().gross = pattern;
+  }
+  const LeftOut left_out = leave_one_out(points, proposals);
+  const std::vector<double> backward = gross.chances(proposals, left_out, heat);
+  for (std::size_t p = 0; p < proposals.size(); ++p) {
+    const std::size_t h = changed[p];
+    const std::uint64_t from = hypotheses_[h].gross;
+    const std::uint64_t to = proposals[p].gross;
+    const double proposed = left_out.log_evidence[p] + gross.log_tail_factor(to);
+    const double log_ratio = heat * (proposed - log_likelihoods_[h]) + GrossErrors::log_prior(to, n) -
+                             GrossErrors::log_prior(from, n) +
+                             log_chance_of(from, std::span(backward).subspan(p * n, n)) -
+                             log_chance_of(to, std::span(forward).subspan(h * n, n));
+    if (!accept(log_ratio, random_)) continue;
+    hypotheses_[h].gross = to;
+    log_likelihoods_[h] = proposed;
+  }
+}
+
+std::vector<double> Population::log_likelihoods(std::span<const Hypothesis> hypotheses) const {
+  const GrossErrors gross(prior_, cameras_[0]);
+  std::vector<double> sums;
+  sums.reserve(hypotheses.size());
+  for (const Hypothesis& hypothesis : hypotheses) sums.push_back(gross.log_tail_factor(hypothesis.gross));
+  for (const std::vector<Point>& camera : cameras_) {
+    std::ranges::transform(sums, log_evidence(camera, hypotheses), sums.begin(), std::plus());
+  }
+  // A hypothesis so extreme that its arithmetic overflowed is simply a very bad one.
+  std::ranges::replace_if(sums, [](double sum) { return !std::isfinite(sum); }, -1e100);
+  return sums;
+}
+
+double Population::gross_share(std::size_t point) const {
+  const auto count =
+      std::ranges::count_if(hypotheses_, [&](const Hypothesis& h) { return (h.gross >> point & 1) != 0; });
+  return static_cast<double>(count) / static_cast<double>(hypotheses_.size());
+}
+
+double Population::odd_share() const {
+  const auto count = std::ranges::count_if(coordinates_, [&](const Coordinates& c) { return prior_.odd(c); });
+  return static_cast<double>(count) / static_cast<double>(coordinates_.size());
+}
+
+}  // namespace leadline::planner::curve

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "planner/calibration/auto/process.hpp"
+#include "planner/numeric/random.hpp"
+
+namespace leadline::planner::curve {
+
+/// The points of one or more cameras. One hypothesis must suit them all, though each has a curve of its own.
+using Cameras = std::vector<std::vector<Point>>;
+
+/// Equally weighted hypotheses drawn from the posterior, by sequential Monte Carlo. A lone camera's points that have a
+/// `gross_variance` may be gross errors, and which of them are is sampled with the rest.
+class Population {
+ public:
+  /// Draws `size` hypotheses from the prior, and anneals them to the posterior.
+  Population(Prior prior, Cameras cameras, std::size_t size, Random random);
+
+  /// Moves on to points that differ little from the last. Those that may be gross errors must keep their places.
+  void update(std::vector<Point> points);
+
+  [[nodiscard]] const Prior& prior() const { return prior_; }
+  [[nodiscard]] const Cameras& cameras() const { return cameras_; }
+  [[nodiscard]] std::span<const Hypothesis> hypotheses() const { return hypotheses_; }
+  [[nodiscard]] std::span<const Coordinates> coordinates() const { return coordinates_; }
+
+  /// The probability that the point is a gross error.
+  [[nodiscard]] double gross_share(std::size_t point) const;
+  [[nodiscard]] double odd_share() const;
+
+ private:
+  void anneal();
+  /// Draws a new population in proportion to exp(`log_weights`).
+  void resample(std::span<const double> log_weights);
+  /// One Metropolis-Hastings step for each hypothesis, toward prior × likelihood^`heat`.
+  void move_coordinates(double heat);
+  void move_gross_errors(double heat);
+  void move(double heat, int steps);
+  /// Decides which of the points from `first` on are gross errors. Returns the log weights that this calls for.
+  std::vector<double> admit_points(std::size_t first);
+  [[nodiscard]] std::vector<double> log_likelihoods(std::span<const Hypothesis> hypotheses) const;
+
+  Prior prior_;
+  Cameras cameras_;
+  Random random_;
+  std::vector<Coordinates> coordinates_;
+  std::vector<Hypothesis> hypotheses_;
+  std::vector<double> log_likelihoods_;
+};
+
+}  // namespace leadline::planner::curve

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "planner/calibration/auto/hypothesis.hpp"
+
+namespace leadline::planner::curve {
+
+/// A hypothesis has one bit for each point.
+inline constexpr std::size_t kMaxPoints = 64;
+
+/// One placement, or the mean of several that lie close together.
+struct Point {
+  Site site;
+  double error_mm = 0;
+  double known_variance = 0;  ///< Of each placement, on top of the hypothesis's noise.
+  double count = 1;
+  double scatter = 0;         ///< The sum of the placements' squared departures from their mean.
+  double gross_variance = 0;  ///< Added where a hypothesis takes the point for a gross error.
+};
+
+/// Gaussian-process regression on the same points under many hypotheses, which share the processor's vector lanes.
+/// A result with a value for each hypothesis and each of something else holds the first hypothesis's values first.
+
+/// The log density of the errors, less a constant.
+std::vector<double> log_evidence(std::span<const Point> points, std::span<const Hypothesis> hypotheses);
+
+/// Each point against the prediction from all the others.
+struct LeftOut {
+  std::vector<double> log_evidence;
+  std::vector<double> residual;
+  std::vector<double> variance;  ///< Of the residual, were the point not a gross error.
+};
+LeftOut leave_one_out(std::span<const Point> points, std::span<const Hypothesis> hypotheses);
+
+struct Posteriors {
+  std::vector<double> mean;
+  std::vector<double> variance;
+  std::vector<double> noise;  ///< A standard deviation.
+  /// On request: the covariance of each pair of sites, summed over the hypotheses.
+  std::vector<double> covariance_sum;
+};
+Posteriors posteriors(std::span<const Point> points, std::span<const Hypothesis> hypotheses,
+                      std::span<const Site> sites, bool with_covariance);
+
+}  // namespace leadline::planner::curve

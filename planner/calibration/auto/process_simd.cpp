@@ -1,0 +1,369 @@
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+#include "planner/calibration/auto/process.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "planner/calibration/auto/process_simd.cpp"
+#include <hwy/foreach_target.h>
+// After foreach_target.h, which includes this file once for each instruction set.
+#include <hwy/aligned_allocator.h>
+#include <hwy/contrib/math/math-inl.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace leadline::planner::curve::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+using Tag = hn::CappedTag<double, 8>;
+/// One value for each hypothesis of a batch.
+using V = hn::Vec<Tag>;
+constexpr std::size_t kLanes = hn::MaxLanes(Tag());
+/// Rows are eliminated this many at a time, which hides the latency of each one's sum.
+constexpr std::size_t kBlock = 4;
+
+HWY_INLINE V all(double value) { return hn::Set(Tag(), value); }
+
+/// The hypotheses in the lanes. Spare lanes repeat the last.
+class Batch {
+ public:
+  Batch(std::span<const Hypothesis> hypotheses, std::size_t first)
+      : hypotheses_(hypotheses.subspan(first, std::min(kLanes, hypotheses.size() - first))), first_(first) {}
+
+  V operator[](double Hypothesis::* field) const {
+    std::array<double, kLanes> values;
+    for (std::size_t lane = 0; lane < kLanes; ++lane) values[lane] = in(lane).*field;
+    return hn::LoadU(Tag(), values.data());
+  }
+
+  [[nodiscard]] auto gross_bits() const {
+    std::array<std::uint64_t, kLanes> values;
+    for (std::size_t lane = 0; lane < kLanes; ++lane) values[lane] = in(lane).gross;
+    return hn::LoadU(hn::RebindToUnsigned<Tag>(), values.data());
+  }
+
+  /// Stores each hypothesis's value at `index` of its `stride` values.
+  void store(V value, std::vector<double>& out, std::size_t stride = 1, std::size_t index = 0) const {
+    std::array<double, kLanes> values;
+    hn::StoreU(value, Tag(), values.data());
+    for (std::size_t lane = 0; lane < hypotheses_.size(); ++lane) out[(first_ + lane) * stride + index] = values[lane];
+  }
+
+  [[nodiscard]] V without_spares(V value) const {
+    return hn::IfThenElseZero(hn::FirstN(Tag(), hypotheses_.size()), value);
+  }
+
+ private:
+  [[nodiscard]] const Hypothesis& in(std::size_t lane) const {
+    return hypotheses_[std::min(lane, hypotheses_.size() - 1)];
+  }
+
+  std::span<const Hypothesis> hypotheses_;
+  std::size_t first_;
+};
+
+/// What the covariance needs of one site, so that a pair of sites costs no exponential or cosine.
+struct Terms {
+  V slope, bend, feature, gain;
+  V wander_rising, wander_falling;
+  V cosine, sine, harmonic_cosine, harmonic_sine;
+  V noise;
+  double along;
+};
+
+class Kernel {
+ public:
+  explicit Kernel(const Batch& batch) {
+    const auto fields = {std::pair{&noise_floor_, &Hypothesis::noise_floor},
+                         {&noise_growth_, &Hypothesis::noise_growth},
+                         {&noise_power_, &Hypothesis::noise_power},
+                         {&offset_, &Hypothesis::offset},
+                         {&slope_, &Hypothesis::slope},
+                         {&bend_, &Hypothesis::bend},
+                         {&wander_, &Hypothesis::wander},
+                         {&rate_, &Hypothesis::wander_rate},
+                         {&r1_, &Hypothesis::wander_r1},
+                         {&r2_, &Hypothesis::wander_r2},
+                         {&r3_, &Hypothesis::wander_r3},
+                         {&wander_power_, &Hypothesis::wander_power},
+                         {&ripple_, &Hypothesis::ripple},
+                         {&harmonic_, &Hypothesis::ripple_harmonic},
+                         {&radians_, &Hypothesis::ripple_radians},
+                         {&decay_, &Hypothesis::ripple_decay},
+                         {&ripple_power_, &Hypothesis::ripple_power},
+                         {&step_, &Hypothesis::step},
+                         {&kink_, &Hypothesis::kink},
+                         {&bump_, &Hypothesis::bump},
+                         {&feature_along_, &Hypothesis::feature_along},
+                         {&sharpness_, &Hypothesis::bump_sharpness},
+                         {&shared_, &Hypothesis::shared},
+                         {&gain_, &Hypothesis::shared_gain}};
+    for (const auto& [lanes, field] : fields) *lanes = batch[field];
+  }
+
+  HWY_INLINE void describe(const Site& site, Terms& terms) const {
+    const Tag d;
+    const V depth = all(site.depth);
+    terms.along = site.along;
+    terms.noise = noise_floor_ + noise_growth_ * hn::Exp(d, noise_power_ * all(site.log_depth));
+    terms.slope = slope_ * depth;
+    terms.bend = bend_ * depth * depth;
+    terms.gain = gain_ * all(site.shared.error_mm);
+
+    const V past = all(site.along) - feature_along_;
+    const V widths = past * sharpness_;
+    const V fall = hn::MulAdd(widths, widths, all(1));
+    terms.feature = hn::IfThenElseZero(past > all(0), hn::MulAdd(kink_, past, step_)) + bump_ / (fall * fall);
+
+    // Parts that grow with distance have their stated size at 0.7 of the far end.
+    const V log_depth = all(site.log_depth + 0.357);
+    const V lengths = rate_ * all(site.along - 0.5);
+    terms.wander_rising = wander_ * hn::Exp(d, hn::MulAdd(wander_power_, log_depth, lengths));
+    terms.wander_falling = wander_ * hn::Exp(d, hn::MulSub(wander_power_, log_depth, lengths));
+
+    const V envelope = hn::Exp(d, ripple_power_ * log_depth);
+    const V cosine = hn::Cos(d, radians_ * all(site.along));
+    const V sine = hn::Sin(d, radians_ * all(site.along));
+    terms.cosine = ripple_ * envelope * cosine;
+    terms.sine = ripple_ * envelope * sine;
+    terms.harmonic_cosine = harmonic_ * envelope * (cosine * cosine - sine * sine);
+    terms.harmonic_sine = harmonic_ * envelope * (cosine + cosine) * sine;
+  }
+
+  [[nodiscard]] HWY_INLINE V mean(const Site& site) const { return shared_ * all(site.shared.error_mm); }
+
+  [[nodiscard]] HWY_INLINE V covariance(const Terms& a, const Terms& b, double shared_covariance) const {
+    const V gap = all(std::abs(a.along - b.along));
+    const V r = rate_ * gap;
+    const V matern = hn::MulAdd(hn::MulAdd(hn::MulAdd(r3_, r, r2_), r, r1_), r, all(1));
+    const V wander = hn::Min(a.wander_rising * b.wander_falling, a.wander_falling * b.wander_rising);
+    const V in_step = hn::MulAdd(a.cosine, b.cosine, a.sine * b.sine) +
+                      hn::MulAdd(a.harmonic_cosine, b.harmonic_cosine, a.harmonic_sine * b.harmonic_sine);
+    const V decayed = decay_ * gap;
+    V sum = hn::MulAdd(offset_, offset_, shared_ * all(shared_covariance));
+    sum = hn::MulAdd(a.slope, b.slope, hn::MulAdd(a.bend, b.bend, sum));
+    sum = hn::MulAdd(a.feature, b.feature, hn::MulAdd(a.gain, b.gain, sum));
+    return hn::MulAdd(wander, matern, sum) + in_step / hn::MulAdd(decayed, decayed, all(1));
+  }
+
+ private:
+  V noise_floor_, noise_growth_, noise_power_, offset_, slope_, bend_;
+  V wander_, rate_, r1_, r2_, r3_, wander_power_;
+  V ripple_, harmonic_, radians_, decay_, ripple_power_;
+  V step_, kink_, bump_, feature_along_, sharpness_, shared_, gain_;
+};
+
+/// The covariances that the type's curve gives each of `rows` with each of `columns`. The same for all hypotheses.
+std::vector<double> shared_covariances(std::span<const Site> rows, std::span<const Site> columns) {
+  std::vector<double> entries;
+  entries.reserve(rows.size() * columns.size());
+  for (const Site& row : rows) {
+    for (const Site& column : columns) {
+      const auto& factor = row.shared.factor;
+      entries.push_back(std::transform_reduce(factor.begin(), factor.end(), column.shared.factor.begin(), 0.0));
+    }
+  }
+  return entries;
+}
+
+/// A Cholesky factor L of the points' covariance, with spare rows below it that are multiplied by L⁻¹ in place.
+class Regression {
+ public:
+  Regression(std::span<const Point> points, std::size_t spare_rows)
+      : points_(points),
+        size_(points.size()),
+        cells_(hwy::AllocateAligned<V>((size_ + spare_rows + 2 * kBlock) * size_ + 1)),
+        terms_(hwy::AllocateAligned<Terms>(size_ + 1)) {
+    std::fill_n(cells_.get(), (size_ + spare_rows + 2 * kBlock) * size_, all(0));
+    for (const Point& point : points) sites_.push_back(point.site);
+    shared_ = shared_covariances(sites_, sites_);
+  }
+
+  /// Returns the log evidence.
+  V factorise(const Batch& batch, const Kernel& kernel) {
+    V deviance = fill(batch, kernel);
+    V product = all(1);
+    for (std::size_t j = 0; j < size_; ++j) {
+      // Rounding must not leave a pivot at or below zero.
+      const V pivot = hn::Max(row(j)[j] - dot(row(j), row(j), j), row(j)[j] * all(1e-14));
+      row(j)[j] = all(1) / hn::Sqrt(pivot);
+      for (std::size_t i = j + 1; i <= size_; i += kBlock) eliminate(row(i), j, 0);
+      product *= pivot;
+      if (j % 8 == 7 || j + 1 == size_) {
+        deviance += hn::Log(Tag(), product);
+        product = all(1);
+      }
+    }
+    return all(-0.5) * (deviance + dot(whitened_errors(), whitened_errors(), size_));
+  }
+
+  /// Multiplies a block of spare rows by L⁻¹. Their entries before `first_column` must be zero.
+  void whiten(std::size_t first_row, std::size_t first_column = 0) {
+    for (std::size_t j = first_column; j < size_; ++j) eliminate(spare(first_row), j, first_column);
+  }
+
+  static HWY_INLINE V dot(const V* a, const V* b, std::size_t count) {
+    V sum = all(0);
+    for (std::size_t k = 0; k < count; ++k) sum = hn::MulAdd(a[k], b[k], sum);
+    return sum;
+  }
+
+  HWY_INLINE V* spare(std::size_t index) { return row(size_ + kBlock + index); }
+  HWY_INLINE V* whitened_errors() { return row(size_); }
+  [[nodiscard]] const Terms& terms(std::size_t point) const { return terms_[point]; }
+  [[nodiscard]] std::span<const Site> sites() const { return sites_; }
+
+  [[nodiscard]] HWY_INLINE V gross_variance(hn::Vec<hn::RebindToUnsigned<Tag>> bits, std::size_t point) const {
+    const auto gross = hn::TestBit(bits, hn::Set(hn::RebindToUnsigned<Tag>(), std::uint64_t{1} << point));
+    return hn::IfThenElseZero(hn::RebindMask(Tag(), gross), all(points_[point].gross_variance));
+  }
+
+ private:
+  HWY_INLINE V* row(std::size_t index) { return &cells_[index * size_]; }
+
+  /// Writes the covariance, and below it the errors. Returns the deviance of the scatter inside the points.
+  V fill(const Batch& batch, const Kernel& kernel) {
+    const auto bits = batch.gross_bits();
+    V deviance = all(0);
+    for (std::size_t i = 0; i < size_; ++i) {
+      const Point& point = points_[i];
+      kernel.describe(point.site, terms_[i]);
+      for (std::size_t j = 0; j <= i; ++j) row(i)[j] = kernel.covariance(terms_[i], terms_[j], shared_[i * size_ + j]);
+      const V variance = hn::MulAdd(terms_[i].noise, terms_[i].noise, all(point.known_variance));
+      row(i)[i] = row(i)[i] * all(1 + 1e-12) + variance * all(1 / point.count) + gross_variance(bits, i);
+      whitened_errors()[i] = all(point.error_mm) - kernel.mean(point.site);
+      if (point.count > 1) deviance += all(point.count - 1) * hn::Log(Tag(), variance) + all(point.scatter) / variance;
+    }
+    return deviance;
+  }
+
+  /// Solves for column `j` of a block of rows. The factor's diagonal holds reciprocals.
+  HWY_INLINE void eliminate(V* block, std::size_t j, std::size_t first_column) {
+    const V* pivot_row = row(j);
+    V* const second = block + size_;
+    V* const third = second + size_;
+    V* const fourth = third + size_;
+    V a = block[j], b = second[j], c = third[j], d = fourth[j];
+    for (std::size_t k = first_column; k < j; ++k) {
+      const V entry = pivot_row[k];
+      a = hn::NegMulAdd(block[k], entry, a);
+      b = hn::NegMulAdd(second[k], entry, b);
+      c = hn::NegMulAdd(third[k], entry, c);
+      d = hn::NegMulAdd(fourth[k], entry, d);
+    }
+    block[j] = a * pivot_row[j];
+    second[j] = b * pivot_row[j];
+    third[j] = c * pivot_row[j];
+    fourth[j] = d * pivot_row[j];
+  }
+
+  std::span<const Point> points_;
+  std::size_t size_;
+  hwy::AlignedFreeUniquePtr<V[]> cells_;
+  hwy::AlignedFreeUniquePtr<Terms[]> terms_;
+  std::vector<Site> sites_;
+  std::vector<double> shared_;
+};
+
+std::vector<double> evidence_in_lanes(std::span<const Point> points, std::span<const Hypothesis> hypotheses) {
+  std::vector<double> evidence(hypotheses.size());
+  Regression regression(points, 0);
+  for (std::size_t first = 0; first < hypotheses.size(); first += kLanes) {
+    const Batch batch(hypotheses, first);
+    batch.store(regression.factorise(batch, Kernel(batch)), evidence);
+  }
+  return evidence;
+}
+
+LeftOut left_out_in_lanes(std::span<const Point> points, std::span<const Hypothesis> hypotheses) {
+  const std::size_t n = points.size();
+  const std::vector<double> blank(hypotheses.size() * n);
+  LeftOut out{std::vector<double>(hypotheses.size()), blank, blank};
+  Regression regression(points, kBlock);
+  for (std::size_t first = 0; first < hypotheses.size(); first += kLanes) {
+    const Batch batch(hypotheses, first);
+    batch.store(regression.factorise(batch, Kernel(batch)), out.log_evidence);
+    const auto bits = batch.gross_bits();
+    for (std::size_t top = 0; top < n; top += kBlock) {
+      const std::size_t rows = std::min(kBlock, n - top);
+      std::fill_n(regression.spare(0), kBlock * n, all(0));
+      for (std::size_t r = 0; r < rows; ++r) regression.spare(r)[top + r] = all(1);
+      regression.whiten(0, top);
+      for (std::size_t r = 0; r < rows; ++r) {
+        const V* column = regression.spare(r) + top;
+        const V variance = all(1) / Regression::dot(column, column, n - top);
+        const V residual = variance * Regression::dot(column, regression.whitened_errors() + top, n - top);
+        batch.store(residual, out.residual, n, top + r);
+        batch.store(hn::Max(variance - regression.gross_variance(bits, top + r), variance * all(1e-14)), out.variance,
+                    n, top + r);
+      }
+    }
+  }
+  return out;
+}
+
+Posteriors posteriors_in_lanes(std::span<const Point> points, std::span<const Hypothesis> hypotheses,
+                               std::span<const Site> sites, bool with_covariance) {
+  const std::size_t n = points.size();
+  const std::size_t m = sites.size();
+  const std::vector<double> blank(hypotheses.size() * m);
+  Posteriors out{blank, blank, blank, std::vector<double>(with_covariance ? m * m : 0)};
+  Regression regression(points, m);
+  const std::vector<double> across = shared_covariances(sites, regression.sites());
+  const std::vector<double> among = shared_covariances(sites, with_covariance ? sites : sites.first(0));
+  const auto terms = hwy::AllocateAligned<Terms>(m + 1);
+  for (std::size_t first = 0; first < hypotheses.size(); first += kLanes) {
+    const Batch batch(hypotheses, first);
+    const Kernel kernel(batch);
+    regression.factorise(batch, kernel);
+    for (std::size_t s = 0; s < m; ++s) {
+      kernel.describe(sites[s], terms[s]);
+      V* row = regression.spare(s);
+      for (std::size_t i = 0; i < n; ++i) row[i] = kernel.covariance(terms[s], regression.terms(i), across[s * n + i]);
+    }
+    for (std::size_t s = 0; s < m; s += kBlock) regression.whiten(s);
+    for (std::size_t s = 0; s < m; ++s) {
+      const V* row = regression.spare(s);
+      const auto& factor = sites[s].shared.factor;
+      const V prior =
+          kernel.covariance(terms[s], terms[s], std::inner_product(factor.begin(), factor.end(), factor.begin(), 0.0));
+      batch.store(kernel.mean(sites[s]) + Regression::dot(row, regression.whitened_errors(), n), out.mean, m, s);
+      batch.store(hn::Max(prior - Regression::dot(row, row, n), prior * all(1e-14)), out.variance, m, s);
+      batch.store(terms[s].noise, out.noise, m, s);
+      for (std::size_t t = 0; with_covariance && t <= s; ++t) {
+        const V entry =
+            kernel.covariance(terms[s], terms[t], among[s * m + t]) - Regression::dot(row, regression.spare(t), n);
+        out.covariance_sum[t * m + s] = out.covariance_sum[s * m + t] +=
+            hn::GetLane(hn::SumOfLanes(Tag(), batch.without_spares(entry)));
+      }
+    }
+  }
+  return out;
+}
+
+}  // namespace leadline::planner::curve::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace leadline::planner::curve {
+
+HWY_EXPORT(evidence_in_lanes);
+HWY_EXPORT(left_out_in_lanes);
+HWY_EXPORT(posteriors_in_lanes);
+
+std::vector<double> log_evidence(std::span<const Point> points, std::span<const Hypothesis> hypotheses) {
+  return HWY_DYNAMIC_DISPATCH(evidence_in_lanes)(points, hypotheses);
+}
+
+LeftOut leave_one_out(std::span<const Point> points, std::span<const Hypothesis> hypotheses) {
+  return HWY_DYNAMIC_DISPATCH(left_out_in_lanes)(points, hypotheses);
+}
+
+Posteriors posteriors(std::span<const Point> points, std::span<const Hypothesis> hypotheses,
+                      std::span<const Site> sites, bool with_covariance) {
+  return HWY_DYNAMIC_DISPATCH(posteriors_in_lanes)(points, hypotheses, sites, with_covariance);
+}
+
+}  // namespace leadline::planner::curve
+#endif
