@@ -67,6 +67,7 @@ class Calibration {
   /// Whether that placement now looks like a gross error. Later placements can change the answer.
   [[nodiscard]] bool suspect(std::size_t index) const;
   [[nodiscard]] bool odd_unit() const { return model_->odd_unit(); }
+  [[nodiscard]] std::optional<double> r_hat() const { return model_->r_hat(); }
 
   /// True once the budget is spent, or the checks and the closing repeat are done.
   [[nodiscard]] bool finished() const;

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -59,6 +60,9 @@ class ErrorModel {
 
   /// Whether this camera departs from its siblings by more than they do from each other.
   [[nodiscard]] virtual bool odd_unit() const { return false; }
+
+  /// From a model sampled by MCMC: how well its chains agree. Under 1.1 is good.
+  [[nodiscard]] virtual std::optional<double> r_hat() const { return std::nullopt; }
 
  private:
   CandidateVariances variances_;

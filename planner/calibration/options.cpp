@@ -58,6 +58,13 @@ void CalibrationOptions::validate() const {
   for (const double first : first_mm) require_within("One of planner.first_mm", first, min_mm, max_mm);
   require_named("planner.model", model, error_model_names());
   require_named("planner.rule", rule, distance_rule_names());
+  require_named("planner.loss", loss, {"nll", "beta_nll"});
+  if (loss == "beta_nll" && (model == "auto" || model == "bumps" || model == "mcmc")) {
+    throw std::invalid_argument(fmt::format(
+        "planner.loss 'beta_nll' does not suit the model '{}', which needs a true likelihood: remove it, or use "
+        "ensemble, bagging, dropout or variational.",
+        model));
+  }
   validate_bumps(bumps);
   require_within("reference.accuracy_mm", reference_accuracy_mm, 0, max_mm);
   require_within("cost.per_placement_s", cost_per_placement_s, 1e-3, 1e6);

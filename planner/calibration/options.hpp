@@ -32,6 +32,7 @@ struct CalibrationOptions {
   /// planner.first_mm: distances asked for first, in order, before the rule takes over.
   std::vector<double> first_mm;
   BumpsOptions bumps;
+  std::string loss = "nll";  ///< planner.loss, of the network models: "nll" or "beta_nll".
 
   double reference_accuracy_mm = 0;  ///< reference.accuracy_mm: the standard deviation of a measured true distance.
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -35,6 +36,9 @@ class Classifier {
 
   /// One value in [0, 1] for each row, from a model that learns how far to trust itself. Otherwise empty.
   [[nodiscard]] virtual std::vector<float> learnt_confidence(Rows /*rows*/) const { return {}; }
+
+  /// From a model sampled by MCMC: how well its chains agreed at the last `fit`. Under 1.1 is good.
+  [[nodiscard]] virtual std::optional<double> r_hat() const { return std::nullopt; }
 };
 
 }  // namespace leadline::planner

@@ -111,6 +111,8 @@ Predictions Learner::predict(std::span<const float> rows) {
   return predict_rows(state_->model(), state_->examples(), state_->pool.scaling(), state_->ask_limits(), rows);
 }
 
+std::optional<double> Learner::r_hat() { return state_->model().r_hat(); }
+
 std::vector<float> Learner::probabilities(std::span<const float> rows) {
   constexpr std::size_t kAtOnce = 4096;
   const Rows raw = whole_rows(rows, state_->pool.raw().width);

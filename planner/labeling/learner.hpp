@@ -67,6 +67,9 @@ class Learner {
   /// `Predictions::probabilities` alone, which is far cheaper for a few rows just after a new label.
   std::vector<float> probabilities(std::span<const float> rows);
 
+  /// For `mcmc`: how well its chains agreed at the last full fit. Under 1.1 is good.
+  std::optional<double> r_hat();
+
   /// All that a `Predictor` needs to answer exactly as `predict` does now.
   SavedClassifier save();
 

@@ -6,6 +6,7 @@
 #include "planner/labeling/forest/forest.hpp"
 #include "planner/labeling/gp/gaussian_process.hpp"
 #include "planner/labeling/named.hpp"
+#include "planner/labeling/networks/networks.hpp"
 #include "planner/labeling/options.hpp"
 
 namespace leadline::planner {
@@ -15,6 +16,12 @@ constexpr std::array kClassifierKinds{
     ClassifierKind{"auto", [] { return make_blend(make_forest(), make_gaussian_process()); }},
     ClassifierKind{"gp", [] { return make_blend(make_gaussian_process()); }},
     ClassifierKind{"forest", [] { return make_blend(make_forest()); }},
+    ClassifierKind{"ensemble", make_ensemble_classifier},
+    ClassifierKind{"bagging", make_bagging_classifier},
+    ClassifierKind{"dropout", make_dropout_classifier},
+    ClassifierKind{"variational", make_variational_classifier},
+    ClassifierKind{"mcmc", make_mcmc_classifier},
+    ClassifierKind{"confidence", make_confidence_classifier, false},
 };
 
 }  // namespace

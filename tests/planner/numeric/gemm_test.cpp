@@ -8,7 +8,7 @@
 #include <hwy/targets.h>
 
 #include "planner/numeric/elementwise.hpp"
-#include "planner/numeric/random.hpp"
+#include "tests/support/gradient.hpp"
 
 namespace leadline::planner {
 namespace {
@@ -24,16 +24,10 @@ void on_every_target(const Check& check) {
   hwy::SetSupportedTargetsForTest(0);
 }
 
-std::vector<float> normal_floats(std::size_t count, Random& random) {
-  std::vector<float> values(count);
-  for (float& value : values) value = static_cast<float>(random.normal());
-  return values;
-}
-
 double worst_gemm_error(std::size_t rows, std::size_t inner, std::size_t columns, Random& random) {
-  const auto left = normal_floats(rows * inner, random);
-  const auto right = normal_floats(inner * columns, random);
-  const auto bias = normal_floats(columns, random);
+  const auto left = test::normal_floats(rows * inner, random);
+  const auto right = test::normal_floats(inner * columns, random);
+  const auto bias = test::normal_floats(columns, random);
   const auto view = [&](const std::vector<float>& values, std::size_t height, std::size_t width) {
     return random.chance(0.5) ? MatrixView{values.data(), height, width}
                               : MatrixView{values.data(), width, height}.transposed();
