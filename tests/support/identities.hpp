@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <vector>
+
+#include "planner/matching/views.hpp"
+
+namespace leadline::test {
+
+/// Identities drawn from the unit Gaussian, and views that scatter about them. The first `identities` rows hold one
+/// view of each, and so on. Equal seeds give equal identities.
+inline planner::IdentityViews gaussian_identities(std::size_t identities, std::size_t views, std::size_t width,
+                                                  std::uint64_t seed, double scatter = 0.6) {
+  planner::IdentityViews made{width};
+  planner::Random noise = planner::Random(seed).fork(identities + views);
+  for (std::size_t row = 0; row < identities * views; ++row) {
+    planner::Random centre = planner::Random(seed + 1000).fork(row % identities);
+    for (std::size_t k = 0; k < width; ++k) {
+      made.vectors.push_back(static_cast<float>(centre.normal() + scatter * noise.normal()));
+    }
+    made.identities.push_back(static_cast<int>(row % identities));
+  }
+  return made;
+}
+
+/// Adds Gaussian noise to each row: `levels[row]` times each column's standard deviation.
+inline planner::IdentityViews degraded(planner::IdentityViews views, const std::vector<double>& levels) {
+  planner::Random random(17);
+  const auto rows = static_cast<double>(views.size());
+  for (std::size_t column = 0; column < views.width; ++column) {
+    double mean = 0;
+    double variance = 0;
+    for (std::size_t row = 0; row < views.size(); ++row) mean += views.row(row)[column] / rows;
+    for (std::size_t row = 0; row < views.size(); ++row) variance += std::pow(views.row(row)[column] - mean, 2) / rows;
+    for (std::size_t row = 0; row < views.size(); ++row) {
+      views.vectors[row * views.width + column] +=
+          static_cast<float>(levels[row] * std::sqrt(variance) * random.normal());
+    }
+  }
+  return views;
+}
+
+/// A random half of the rows get noise at a level from 0.5 to 2.
+inline planner::IdentityViews half_degraded(const planner::IdentityViews& views) {
+  planner::Random random(5);
+  std::vector<double> levels(views.size());
+  for (double& level : levels) level = random.chance(0.5) ? random.uniform(0.5, 2) : 0;
+  return degraded(views, levels);
+}
+
+}  // namespace leadline::test
