@@ -1,9 +1,11 @@
 #include <cmath>
+#include <numeric>
 
 #include <catch2/catch.hpp>
 #include <nlohmann/json.hpp>
 
 #include "sensors/correction/correction_file.hpp"
+#include "sensors/correction/frame_corrector.hpp"
 
 namespace leadline::sensors {
 namespace {
@@ -49,6 +51,40 @@ TEST_CASE("A faulty correction file is refused by the name of its field") {
   CHECK_THROWS_WITH(with("/camera/width", "wide"), Contains("camera.width"));
   CHECK_THROWS_WITH(parse_correction(std::string(100000, '[')), Contains("nested"));
   CHECK_THROWS_WITH(parse_correction(correction_json(small_correction()).substr(0, 200)), Contains("not whole JSON"));
+}
+
+TEST_CASE("Every count is corrected as its reading is, or left alone and tallied") {
+  const Correction correction = small_correction();
+  const double unit_mm = GENERATE(1.0, 0.1, 0.25);
+  Counts pixels(65536 + 3, 1);  // Not a whole number of vectors.
+  std::iota(pixels.begin() + 3, pixels.end(), 0);
+  const Counts before = pixels;
+  const PixelTally tally = FrameCorrector(correction, unit_mm).correct(pixels);
+  std::size_t wrong = 0, in_range = 0;
+  for (std::size_t index = 0; index < pixels.size(); ++index) {
+    const auto expected = correction.correct(before[index] * unit_mm);
+    in_range += expected ? 1 : 0;
+    wrong += pixels[index] != (expected ? std::lround(expected->corrected_mm / unit_mm) : before[index]) ? 1 : 0;
+  }
+  CHECK(wrong == 0);
+  CHECK(tally.corrected == in_range);
+  CHECK(tally.holes == 2);
+  CHECK(tally.outside == pixels.size() - in_range - 2);
+}
+
+TEST_CASE("Frames in metres keep their holes, and get a standard deviation") {
+  const FrameCorrector corrector(small_correction(), kMetreMm);
+  DepthFrame frame{3, 2, std::vector<float>{0.75, 2.5, 3, NAN, -1, 0}, kMetreMm};
+  CHECK(corrector.standard_deviation(frame).depth_mm(1, 0) == Approx(std::sqrt(16 + 25)));
+  CHECK(corrector.standard_deviation(frame).depth_mm(2, 0) == 0);
+  CHECK_THROWS_WITH(corrector.correct(frame), Contains("3 x 2") && Contains("64 x 48"));
+  const PixelTally tally = corrector.correct(frame, true);
+  CHECK(std::tuple(tally.corrected, tally.outside, tally.holes) == std::tuple(2U, 1U, 3U));
+  const auto& metres = std::get<std::vector<float>>(frame.pixels);
+  CHECK(metres[0] == Approx(0.745).epsilon(1e-6));
+  CHECK(metres[1] == Approx(2.45).epsilon(1e-6));
+  CHECK((metres[2] == 3 && std::isnan(metres[3]) && metres[4] == -1 && metres[5] == 0));
+  CHECK_THROWS_WITH(FrameCorrector(small_correction(), 1).correct(frame, true), Contains("unit"));
 }
 
 }  // namespace

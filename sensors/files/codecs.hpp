@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "sensors/files/depth_image.hpp"
+
+// The formats behind depth_image.hpp. Decoders leave the unit unset.
+namespace leadline::sensors {
+
+DepthFrame decode_png(std::string_view bytes);
+std::string encode_png(const DepthFrame& frame);
+
+DepthImage decode_tiff(std::string_view bytes);
+std::string encode_tiff(const DepthFrame& frame, bool compressed);
+
+DepthFrame decode_pgm(std::string_view bytes);
+std::string encode_pgm(const DepthFrame& frame);
+
+/// A frame with no pixels yet. Refuses a size that no camera has, before any memory is taken for it.
+DepthFrame frame_of_size(std::uint64_t width, std::uint64_t height);
+
+/// `what` completes "This is … image".
+[[noreturn]] void refuse_as_not_depth(std::string_view what);
+[[noreturn]] void refuse_as_damaged(std::string_view format, std::string_view cause);
+
+}  // namespace leadline::sensors

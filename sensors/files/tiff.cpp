@@ -1,0 +1,162 @@
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <memory>
+#include <stdexcept>
+
+#include <tiffio.h>
+
+#include "sensors/files/codecs.hpp"
+
+namespace leadline::sensors {
+namespace {
+
+/// A TIFF in memory, which keeps libtiff's first complaint instead of printing it.
+class MemoryTiff {
+ public:
+  MemoryTiff(std::string_view start, const char* mode) : bytes(start) {
+    const std::unique_ptr<TIFFOpenOptions, void (*)(TIFFOpenOptions*)> options(TIFFOpenOptionsAlloc(),
+                                                                               TIFFOpenOptionsFree);
+    TIFFOpenOptionsSetMaxSingleMemAlloc(options.get(), tmsize_t{1} << 29);
+    TIFFOpenOptionsSetErrorHandlerExtR(options.get(), note, this);
+    TIFFOpenOptionsSetWarningHandlerExtR(
+        options.get(), [](TIFF*, void*, const char*, const char*, va_list) { return 1; }, nullptr);
+    tiff = TIFFClientOpenExt(
+        "TIFF", mode, this, read, write, seek, [](thandle_t) { return 0; },
+        [](thandle_t handle) -> toff_t { return self(handle).bytes.size(); }, nullptr, nullptr, options.get());
+  }
+  ~MemoryTiff() {
+    if (tiff != nullptr) TIFFClose(tiff);
+  }
+  MemoryTiff(const MemoryTiff&) = delete;
+  MemoryTiff& operator=(const MemoryTiff&) = delete;
+
+  template <class T>
+  T field(std::uint32_t tag) const {
+    T value{};
+    TIFFGetFieldDefaulted(tiff, tag, &value);
+    return value;
+  }
+
+  [[noreturn]] void refuse() const { refuse_as_damaged("TIFF", complaint.empty() ? "it is cut short" : complaint); }
+
+  std::string bytes;
+  std::string complaint;
+  TIFF* tiff = nullptr;
+
+ private:
+  static MemoryTiff& self(void* handle) { return *static_cast<MemoryTiff*>(handle); }
+
+  static int note(TIFF*, void* handle, const char*, const char* format, va_list arguments) {
+    std::array<char, 200> text{};
+    std::vsnprintf(text.data(), text.size(), format, arguments);
+    if (self(handle).complaint.empty()) self(handle).complaint = text.data();
+    return 1;
+  }
+  static tmsize_t read(thandle_t handle, void* out, tmsize_t count) {
+    MemoryTiff& file = self(handle);
+    const std::size_t copied = file.bytes.copy(static_cast<char*>(out), count, std::min(file.at_, file.bytes.size()));
+    file.at_ += copied;
+    return static_cast<tmsize_t>(copied);
+  }
+  static tmsize_t write(thandle_t handle, void* data, tmsize_t count) {
+    MemoryTiff& file = self(handle);
+    file.bytes.resize(std::max(file.bytes.size(), file.at_));
+    file.bytes.replace(file.at_, count, static_cast<const char*>(data), count);
+    file.at_ += count;
+    return count;
+  }
+  static toff_t seek(thandle_t handle, toff_t offset, int whence) {
+    MemoryTiff& file = self(handle);
+    return file.at_ = offset + (whence == SEEK_SET ? 0 : whence == SEEK_CUR ? file.at_ : file.bytes.size());
+  }
+
+  std::size_t at_ = 0;
+};
+
+template <class T>
+std::vector<T> read_tiff_strips(const MemoryTiff& file, const DepthFrame& frame) {
+  std::vector<T> values(frame.size());
+  for (std::size_t strip = 0, done = 0; done < values.size(); ++strip) {
+    const tmsize_t size = TIFFReadEncodedStrip(file.tiff, strip, &values[done], (values.size() - done) * sizeof(T));
+    if (size < static_cast<tmsize_t>(sizeof(T))) file.refuse();
+    done += size / sizeof(T);
+  }
+  return values;
+}
+
+template <class T>
+std::vector<T> read_tiff_tiles(const MemoryTiff& file, const DepthFrame& frame) {
+  const DepthFrame tile =
+      frame_of_size(file.field<std::uint32_t>(TIFFTAG_TILEWIDTH), file.field<std::uint32_t>(TIFFTAG_TILELENGTH));
+  std::vector<T> values(frame.size()), block(tile.size());
+  for (int top = 0; top < frame.height; top += tile.height) {
+    for (int left = 0; left < frame.width; left += tile.width) {
+      const std::uint32_t index = TIFFComputeTile(file.tiff, left, top, 0, 0);
+      if (TIFFReadEncodedTile(file.tiff, index, block.data(), block.size() * sizeof(T)) < 0) file.refuse();
+      for (int row = 0; row < std::min(tile.height, frame.height - top); ++row) {
+        std::copy_n(&block[row * tile.width], std::min(tile.width, frame.width - left),
+                    &values[(top + row) * frame.width + left]);
+      }
+    }
+  }
+  return values;
+}
+
+template <class T>
+std::vector<T>& read_tiff_pixels(const MemoryTiff& file, DepthFrame& frame) {
+  return frame.pixels.emplace<std::vector<T>>(TIFFIsTiled(file.tiff) != 0 ? read_tiff_tiles<T>(file, frame)
+                                                                          : read_tiff_strips<T>(file, frame));
+}
+
+}  // namespace
+
+DepthImage decode_tiff(std::string_view bytes) {
+  const MemoryTiff file(bytes, "rm");
+  if (file.tiff == nullptr) file.refuse();
+  const auto bits = file.field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE);
+  const auto kind = file.field<std::uint16_t>(TIFFTAG_SAMPLEFORMAT);
+  if (file.field<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL) != 1 ||
+      file.field<std::uint16_t>(TIFFTAG_PHOTOMETRIC) > PHOTOMETRIC_MINISBLACK) {
+    refuse_as_not_depth("a colour");
+  }
+  if (bits <= 8) refuse_as_not_depth("an 8-bit");
+  if (TIFFLastDirectory(file.tiff) == 0) throw std::invalid_argument("The TIFF has several pages; save one to a file.");
+  DepthFrame frame =
+      frame_of_size(file.field<std::uint32_t>(TIFFTAG_IMAGEWIDTH), file.field<std::uint32_t>(TIFFTAG_IMAGELENGTH));
+  if (kind == SAMPLEFORMAT_IEEEFP && bits == 32) {
+    read_tiff_pixels<float>(file, frame);
+  } else if (kind == SAMPLEFORMAT_IEEEFP && bits == 64) {
+    read_tiff_pixels<double>(file, frame);
+  } else if (kind == SAMPLEFORMAT_UINT && bits == 16) {
+    read_tiff_pixels<std::uint16_t>(file, frame);
+  } else if (kind == SAMPLEFORMAT_INT && bits == 16) {
+    std::ranges::replace_if(read_tiff_pixels<std::uint16_t>(file, frame), [](int count) { return count > 32767; }, 0);
+  } else {
+    throw std::invalid_argument(
+        "The TIFF holds neither 16-bit counts nor 32- or 64-bit floats; save it as one of those.");
+  }
+  const bool compressed = file.field<std::uint16_t>(TIFFTAG_COMPRESSION) != COMPRESSION_NONE;
+  return {std::move(frame), compressed ? ImageFormat::kCompressedTiff : ImageFormat::kTiff};
+}
+
+std::string encode_tiff(const DepthFrame& frame, bool compressed) {
+  MemoryTiff file("", "w");
+  const auto encode = [&]<class T>(std::vector<T> values) {  // A copy, since libtiff may write into what it is given.
+    TIFFSetField(file.tiff, TIFFTAG_IMAGEWIDTH, frame.width);
+    TIFFSetField(file.tiff, TIFFTAG_IMAGELENGTH, frame.height);
+    TIFFSetField(file.tiff, TIFFTAG_ROWSPERSTRIP, frame.height);
+    TIFFSetField(file.tiff, TIFFTAG_SAMPLESPERPIXEL, 1);
+    TIFFSetField(file.tiff, TIFFTAG_BITSPERSAMPLE, static_cast<int>(8 * sizeof(T)));
+    TIFFSetField(file.tiff, TIFFTAG_SAMPLEFORMAT, std::is_integral_v<T> ? SAMPLEFORMAT_UINT : SAMPLEFORMAT_IEEEFP);
+    TIFFSetField(file.tiff, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
+    TIFFSetField(file.tiff, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
+    TIFFSetField(file.tiff, TIFFTAG_COMPRESSION, compressed ? COMPRESSION_ADOBE_DEFLATE : COMPRESSION_NONE);
+    if (compressed) TIFFSetField(file.tiff, TIFFTAG_ZIPQUALITY, 1);
+    return TIFFWriteEncodedStrip(file.tiff, 0, values.data(), values.size() * sizeof(T)) >= 0;
+  };
+  if (!std::visit(encode, frame.pixels) || TIFFFlush(file.tiff) == 0) throw std::runtime_error(file.complaint);
+  return file.bytes;
+}
+
+}  // namespace leadline::sensors

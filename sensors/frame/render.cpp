@@ -1,0 +1,51 @@
+#include "sensors/frame/render.hpp"
+
+#include <cmath>
+#include <numbers>
+
+#include "planner/numeric/random.hpp"
+
+namespace leadline::sensors {
+namespace {
+
+/// What the camera makes of one true depth, in counts.
+struct Response {
+  Response(const CameraModel& camera, double true_mm)
+      : mean((true_mm + camera.error_mm(true_mm)) / camera.unit_mm),
+        sd(camera.pixel_noise_mm(true_mm) / camera.unit_mm) {}
+
+  double mean;
+  double sd;
+};
+
+/// Close to normal, from the sum of four 16-bit uniforms, at a tenth of the cost.
+double pixel_noise(std::uint64_t bits) {
+  const auto sum = static_cast<double>((bits & 65535) + (bits >> 16 & 65535) + (bits >> 32 & 65535) + (bits >> 48));
+  return (sum / 65535 - 2) * std::numbers::sqrt3;
+}
+
+}  // namespace
+
+DepthFrame render(const CameraModel& camera, const Scene& scene, std::uint64_t seed) {
+  const Intrinsics lens = centred_intrinsics(camera.width, camera.height, camera.horizontal_fov_deg);
+  const double tilt = scene.tilt_deg * std::numbers::pi / 180, wall_mm = scene.distance_mm + scene.wall_behind_mm;
+  const Response wall(camera, wall_mm);
+  planner::Random random(seed);
+  DepthFrame frame{camera.width, camera.height, {}, camera.unit_mm, lens};
+  Counts& counts = frame.pixels.emplace<Counts>(frame.size());
+  for (int x = 0; x < camera.width; ++x) {
+    const double ray = (x - lens.cx) / lens.fx, z_mm = scene.distance_mm / (1 - ray * std::tan(tilt));
+    const bool crosses_board = z_mm > 0 && z_mm < wall_mm && std::abs(ray * z_mm / std::cos(tilt)) <= scene.side_mm / 2;
+    const Response board = crosses_board ? Response(camera, z_mm) : wall;
+    const double half_rows = scene.side_mm / 2 / z_mm * lens.fy;
+    for (int y = 0; y < camera.height; ++y) {
+      const Response& seen = std::abs(y - lens.cy) <= half_rows ? board : wall;
+      const double count = seen.mean + seen.sd * pixel_noise(random.bits()) + 0.5;
+      const bool hole = random.chance(camera.hole_share) || count < 1 || count >= 65535;
+      counts[static_cast<std::size_t>(y) * camera.width + x] = hole ? 0 : static_cast<std::uint16_t>(count);
+    }
+  }
+  return frame;
+}
+
+}  // namespace leadline::sensors

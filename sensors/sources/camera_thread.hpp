@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "sensors/sources/loose_thread.hpp"
+#include "sensors/sources/source.hpp"
+
+namespace leadline::sensors {
+
+/// Runs a source on a thread of its own, and opens it again whenever it fails. Whatever the source does, `view`
+/// returns at once and the destructor within a second. Safe to use from any thread.
+class CameraThread {
+ public:
+  using Opener = std::function<std::unique_ptr<FrameSource>()>;
+
+  struct View {
+    bool working = false;
+    std::string trouble;                    ///< Empty while it works, and while it first starts.
+    std::shared_ptr<const Footage> latest;  ///< Null unless it works and has shown something.
+  };
+
+  /// A source that gives no sign of life for `patience` is taken to hang.
+  CameraThread(Opener open, Seconds patience);
+  ~CameraThread();
+
+  View view() const;
+
+  /// Throws CameraUnavailable when the source cannot be opened, fails or hangs.
+  Footage take(const Order& order);
+
+  /// Ends the source's work, and fails every `take`, without waiting.
+  void close();
+
+ private:
+  class Worker;
+
+  std::shared_ptr<Worker> worker_;
+  LooseThread thread_;
+};
+
+}  // namespace leadline::sensors

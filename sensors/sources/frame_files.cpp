@@ -1,0 +1,77 @@
+#include "sensors/sources/frame_files.hpp"
+
+#include <fmt/core.h>
+
+#include "sensors/files/depth_image.hpp"
+
+namespace leadline::sensors {
+namespace {
+
+CameraIdentity read_recording(const std::filesystem::path& file, const FrameVisitor& visit) {
+  if (!std::filesystem::is_regular_file(file)) throw std::invalid_argument(file.string() + ": There is no such file.");
+  const Backend& sdk = backend(file_ending(file) == ".bag" ? "realsense" : "openni2");
+  bool seen = false;
+  std::exception_ptr failure;  // The visitor may run on one of the SDK's threads.
+  CameraIdentity camera;
+  try {
+    camera = sdk.play(file, [&](DepthFrame frame) {
+      seen = true;
+      try {
+        return visit(std::move(frame));
+      } catch (const std::exception&) {
+        failure = std::current_exception();
+        return false;
+      }
+    });
+  } catch (const std::exception& error) {
+    throw std::invalid_argument(fmt::format("{}: The recording cannot be played; copy or record it again ({:.200}).",
+                                            file.string(), error.what()));
+  }
+  if (failure) std::rethrow_exception(failure);
+  if (!seen) throw std::invalid_argument(file.string() + ": The recording holds no depth frames.");
+  return camera;
+}
+
+}  // namespace
+
+bool is_recording_name(const std::filesystem::path& path) {
+  return !path.filename().string().starts_with('.') && (file_ending(path) == ".bag" || file_ending(path) == ".oni");
+}
+
+bool is_frames_name(const std::filesystem::path& path) { return is_image_name(path) || is_recording_name(path); }
+
+CameraIdentity read_frames(const std::filesystem::path& file, const SourceOptions& options, const FrameVisitor& visit) {
+  const auto with_intrinsics = [&](DepthFrame frame) {
+    if (!frame.intrinsics) frame.intrinsics = options.intrinsics;
+    return visit(std::move(frame));
+  };
+  if (is_recording_name(file)) return read_recording(file, with_intrinsics);
+  DepthFrame frame = load_depth_image(file, options.unit_mm).frame;
+  CameraIdentity camera{.source = "folder", .width = frame.width, .height = frame.height, .unit_mm = frame.unit_mm};
+  with_intrinsics(std::move(frame));
+  return camera;
+}
+
+Footage read_footage(std::span<const std::filesystem::path> files, const SourceOptions& options, std::size_t count,
+                     const Pulse& pulse) {
+  Footage footage;
+  for (const std::filesystem::path& file : files) {
+    if (footage.frames.size() >= count) break;
+    const bool first = footage.frames.empty();
+    const CameraIdentity camera = read_frames(file, options, [&](DepthFrame frame) {
+      pulse();
+      footage.frames.push_back(std::move(frame));
+      return footage.frames.size() < count;
+    });
+    if (!first && camera != footage.camera) {
+      throw std::invalid_argument(
+          fmt::format("{} differs in size or camera from {}; keep one camera's depth frames in "
+                      "the folder, and nothing else.",
+                      file.string(), files.front().filename().string()));
+    }
+    footage.camera = camera;
+  }
+  return footage;
+}
+
+}  // namespace leadline::sensors

@@ -1,0 +1,97 @@
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <map>
+#include <regex>
+
+#include <fmt/core.h>
+
+#include "sensors/files/depth_image.hpp"
+#include "sensors/sources/frame_files.hpp"
+#include "sensors/sources/kinds.hpp"
+
+namespace leadline::sensors {
+namespace {
+
+struct RecordedPlacement {
+  double true_mm = 0;
+  std::vector<std::filesystem::path> files;
+};
+
+/// Files are of one placement when their paths agree up to the end of the distance, or of the folder that bears it.
+std::vector<RecordedPlacement> recorded_placements(const std::filesystem::path& folder) {
+  static const std::regex distance_pattern(R"((\d+(?:[.,]\d+)?) ?(mm|cm|m)(?![a-z0-9])(?:[^/]*/)?)", std::regex::icase);
+  std::map<std::string, RecordedPlacement> by_name;
+  for (const std::filesystem::path& file : files_below(folder, is_frames_name)) {
+    const std::string name = file.lexically_relative(folder);
+    std::smatch match;
+    if (!std::regex_search(name, match, distance_pattern)) {
+      throw std::invalid_argument(fmt::format(
+          "{} does not say its true distance; name it, or its folder, like 1500mm or 1.5m.", file.string()));
+    }
+    std::string number = match[1];
+    std::ranges::replace(number, ',', '.');
+    RecordedPlacement& placement = by_name[name.substr(0, match.position() + match.length())];
+    std::from_chars(number.data(), number.data() + number.size(), placement.true_mm);
+    placement.true_mm *= match.length(2) == 1 ? kMetreMm : std::tolower(*match[2].first) == 'c' ? 10 : 1;
+    placement.files.push_back(file);
+  }
+  if (by_name.empty()) throw std::invalid_argument(fmt::format("{} holds no depth frames to replay.", folder.string()));
+  std::vector<RecordedPlacement> placements;
+  placements.reserve(by_name.size());
+  for (auto& [name, placement] : by_name) placements.push_back(std::move(placement));
+  return placements;
+}
+
+class ReplayedFolder : public FrameSource {
+ public:
+  explicit ReplayedFolder(SourceOptions options)
+      : options_(std::move(options)), placements_(recorded_placements(options_.path)) {}
+
+  Footage take(const Order& order, const Pulse& pulse) override {
+    const auto row = nearest_unused(placements_, order.distance_mm, order.used_rows);
+    if (!row) return {};
+    Footage footage = read_footage(placements_[*row].files, options_, order.frames, pulse);
+    footage.true_mm = placements_[*row].true_mm;
+    footage.row = row;
+    return footage;
+  }
+
+ private:
+  SourceOptions options_;
+  std::vector<RecordedPlacement> placements_;
+};
+
+/// Plays from the start for each capture, since neither SDK seeks to an exact frame or bears a long pause.
+class ReplayedRecording : public FrameSource {
+ public:
+  explicit ReplayedRecording(SourceOptions options) : options_(std::move(options)) {
+    read_frames(options_.path, options_, [](const DepthFrame&) { return false; });
+  }
+
+  Footage take(const Order& order, const Pulse& pulse) override {
+    Footage footage{.row = order.used_rows.empty() ? 0 : *order.used_rows.rbegin() + 1};
+    std::size_t seen = 0;
+    footage.camera = read_frames(options_.path, options_, [&](DepthFrame frame) {
+      pulse();
+      if (seen++ / order.frames == footage.row) footage.frames.push_back(std::move(frame));
+      return footage.frames.size() < order.frames;
+    });
+    return footage;
+  }
+
+ private:
+  SourceOptions options_;
+};
+
+}  // namespace
+
+std::unique_ptr<FrameSource> replayed_folder(const SourceOptions& options) {
+  return std::make_unique<ReplayedFolder>(options);
+}
+
+std::unique_ptr<FrameSource> replayed_recording(const SourceOptions& options) {
+  return std::make_unique<ReplayedRecording>(options);
+}
+
+}  // namespace leadline::sensors

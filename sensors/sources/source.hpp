@@ -1,0 +1,88 @@
+#pragma once
+
+#include <chrono>
+#include <cmath>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <set>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "sensors/frame/depth_frame.hpp"
+#include "sensors/frame/identity.hpp"
+
+namespace leadline::sensors {
+
+using Seconds = std::chrono::duration<double>;
+using Instant = std::chrono::steady_clock::time_point;
+
+/// A camera that is missing, busy or silent, and may come back.
+struct CameraUnavailable : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+struct SourceOptions {
+  std::string source;          ///< realsense, openni2, v4l2 or folder.
+  std::string serial;          ///< Picks one of several attached cameras.
+  std::filesystem::path path;  ///< A recording, a video device or a folder.
+  int width = 0;               ///< Zero for the camera's own choice.
+  int height = 0;
+  std::optional<double> unit_mm;         ///< For sources that cannot say.
+  std::optional<Intrinsics> intrinsics;  ///< The same.
+  bool replay = false;                   ///< A folder holds recorded placements, and is not watched for new files.
+  Seconds file_wait{30};                 ///< How long a capture waits for a watched folder's next file.
+  Seconds patience{5};                   ///< A camera that is silent for longer is taken to be gone.
+};
+
+/// A wish for the frames of one placement.
+struct Order {
+  std::size_t frames = 15;          ///< At most.
+  Instant not_before;               ///< Files that appeared earlier are stale. Live frames are always new.
+  double distance_mm = 0;           ///< For a source that places the board itself,
+  std::uint64_t seed = 0;           ///< and for its noise.
+  std::set<std::size_t> used_rows;  ///< The recorded placements to pass over.
+};
+
+struct Footage {
+  std::vector<DepthFrame> frames;  ///< Empty when a recording has no placement left.
+  CameraIdentity camera;
+  std::optional<double> true_mm;   ///< Where the source knows it.
+  std::optional<std::size_t> row;  ///< Which of a recording's placements this is.
+};
+
+/// Shows that slow work is not stuck. Throws once nobody waits for that work.
+using Pulse = std::function<void()>;
+
+/// Where depth frames come from. Any call may block, so use a source through a CameraThread. A std::invalid_argument
+/// from `take` is about that capture alone; after any other failure the source is opened anew.
+class FrameSource {
+ public:
+  virtual ~FrameSource() = default;
+
+  /// Called again and again between captures. Returns the view, when there is a new one.
+  virtual std::optional<Footage> watch() { return std::nullopt; }
+  virtual Footage take(const Order& order, const Pulse& pulse) = 0;
+  /// Whether frames come unasked, so that it works only if they do.
+  virtual bool streams() const { return false; }
+};
+
+std::unique_ptr<FrameSource> open_source(const SourceOptions& options);
+
+/// Whether the source answers from what was recorded earlier.
+bool is_recorded(const SourceOptions& options);
+
+/// The index of the unused placement whose `true_mm` is nearest to `wanted_mm`, if any is left.
+std::optional<std::size_t> nearest_unused(const auto& placements, double wanted_mm, const std::set<std::size_t>& used) {
+  const auto gap_mm = [&](std::size_t row) { return std::abs(placements[row].true_mm - wanted_mm); };
+  std::optional<std::size_t> nearest;
+  for (std::size_t row = 0; row < placements.size(); ++row) {
+    if ((!nearest || gap_mm(row) < gap_mm(*nearest)) && !used.contains(row)) nearest = row;
+  }
+  return nearest;
+}
+
+}  // namespace leadline::sensors

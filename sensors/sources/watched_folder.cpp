@@ -1,0 +1,114 @@
+#include <algorithm>
+#include <map>
+#include <thread>
+
+#include <fmt/core.h>
+
+#include "sensors/board/board.hpp"
+#include "sensors/files/depth_image.hpp"
+#include "sensors/sources/frame_files.hpp"
+#include "sensors/sources/kinds.hpp"
+
+namespace leadline::sensors {
+namespace {
+
+/// A file unchanged for this long is whole, and a folder unchanged for this long has all of a placement's files.
+constexpr std::chrono::milliseconds kQuietTime{300};
+
+/// Polls, since change notifications miss what another computer writes to a shared folder. Files are dated by when a
+/// change was seen here, since the exporting computer's clock may be wrong.
+class WatchedFolder : public FrameSource {
+ public:
+  explicit WatchedFolder(SourceOptions options) : options_(std::move(options)) {
+    scan();
+    for (auto& [path, file] : files_) file.used = true;
+  }
+
+  std::optional<Footage> watch() override {
+    if (std::chrono::steady_clock::now() < next_scan_at_) return std::nullopt;
+    scan();
+    const std::vector<std::filesystem::path> newest = fresh_files(shown_at_, 1);
+    if (newest.empty()) return std::nullopt;
+    shown_at_ = files_[newest.front()].changed_at;
+    try {
+      return read_footage(newest, options_, 1, [] {});
+    } catch (const std::invalid_argument&) {
+      return std::nullopt;  // A capture will say what is wrong with it.
+    }
+  }
+
+  Footage take(const Order& order, const Pulse& pulse) override {
+    const Instant start = std::chrono::steady_clock::now();
+    while (true) {
+      scan();
+      pulse();
+      const std::vector<std::filesystem::path> fresh = fresh_files(order.not_before, order.frames);
+      // An exporter that never rests has given enough once that many files have come since the capture began.
+      const bool enough = fresh.size() == order.frames && files_[fresh.front()].changed_at >= start;
+      if (enough || (!fresh.empty() && scanned_at_ - changed_at_ >= kQuietTime)) {
+        for (auto& [path, file] : files_) file.used = true;
+        return read_footage(fresh, options_, order.frames, pulse);
+      }
+      if (scanned_at_ - start > options_.file_wait + 2 * kQuietTime) {
+        throw CaptureRefused(fmt::format(
+            "No new depth file came to {}; export a frame there and capture again, or set camera.replay = true for "
+            "placements recorded earlier.",
+            options_.path.string()));
+      }
+      std::this_thread::sleep_for(kQuietTime / 6);
+    }
+  }
+
+ private:
+  struct File {
+    std::uintmax_t size = 0;
+    std::filesystem::file_time_type written;
+    Instant changed_at;
+    bool used = false;
+  };
+
+  void scan() {
+    if (!std::filesystem::is_directory(options_.path)) {
+      throw CameraUnavailable(fmt::format("The folder {} is not there; create or mount it.", options_.path.string()));
+    }
+    scanned_at_ = std::chrono::steady_clock::now();
+    std::map<std::filesystem::path, File> found;
+    for (const std::filesystem::path& path : files_below(options_.path, is_frames_name)) {
+      std::error_code vanished;
+      File file{std::filesystem::file_size(path, vanished), std::filesystem::last_write_time(path, vanished),
+                scanned_at_};
+      if (vanished) continue;
+      const auto known = files_.find(path);
+      if (known != files_.end() && known->second.size == file.size && known->second.written == file.written) {
+        file = known->second;
+      }
+      changed_at_ = std::max(changed_at_, file.changed_at);
+      found.emplace_hint(found.end(), path, file);
+    }
+    files_ = std::move(found);
+    next_scan_at_ = scanned_at_ + 10 * (std::chrono::steady_clock::now() - scanned_at_);  // Spares a huge folder.
+  }
+
+  /// The newest whole and unused files that came after `since`, oldest first.
+  std::vector<std::filesystem::path> fresh_files(Instant since, std::size_t count) const {
+    std::vector<std::filesystem::path> fresh;
+    for (const auto& [path, file] : files_) {
+      if (!file.used && file.changed_at > since && scanned_at_ - file.changed_at >= kQuietTime) fresh.push_back(path);
+    }
+    std::ranges::stable_sort(fresh, {}, [&](const auto& path) { return files_.at(path).written; });
+    fresh.erase(fresh.begin(), fresh.end() - static_cast<std::ptrdiff_t>(std::min(count, fresh.size())));
+    return fresh;
+  }
+
+  SourceOptions options_;
+  std::map<std::filesystem::path, File> files_;
+  Instant scanned_at_, next_scan_at_, changed_at_, shown_at_;
+};
+
+}  // namespace
+
+std::unique_ptr<FrameSource> watched_folder(const SourceOptions& options) {
+  return std::make_unique<WatchedFolder>(options);
+}
+
+}  // namespace leadline::sensors
