@@ -95,13 +95,13 @@ std::int64_t LabFile::add_study(const StudyRow& study, std::span<const Entry> en
   connection_->write([&] {
     auto& insert = connection_->statement(
         "INSERT INTO studies (name, kind, spec, camera_type, created_ms, updated_ms) "
-        "VALUES (?1, ?2, ?3, nullif(?4, ''), ?5, ?5)");
+        "VALUES (?1, ?2, ?3, nullif(?4, ''), ?5, ?5) ON CONFLICT DO NOTHING");
     insert.bind(1, study.name);
     insert.bind(2, study.kind);
     insert.bind(3, study.spec);
     insert.bind(4, study.camera_type);
     insert.bind(5, to_ms(study.created_at));
-    insert.exec();
+    if (insert.exec() == 0) throw NameTaken(study.name);
     id = connection_->last_row_id();
     insert_entries(*connection_, id, 0, entries, bulk);
   });

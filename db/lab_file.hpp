@@ -25,6 +25,10 @@ struct DiskFull : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+struct NameTaken : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
 struct StudyRow {
   std::int64_t id = 0;
   std::string name;
@@ -75,7 +79,7 @@ class LabFile {
   explicit LabFile(const std::filesystem::path& path);
   ~LabFile();
 
-  /// Returns the new id. `entries` start its log.
+  /// Returns the new id, or throws NameTaken. `entries` start its log.
   std::int64_t add_study(const StudyRow& study, std::span<const Entry> entries = {}, const Attachments& bulk = {});
   std::optional<StudyRow> study(const std::string& name);
   /// Oldest first.

@@ -189,6 +189,11 @@ std::string Fields::as_name(const Json& value, std::string_view key) const {
   const auto& text = value.get_ref<const std::string&>();
   if (text.size() > kMaxTextBytes) reject(key, fmt::format("must be at most {} bytes long", kMaxTextBytes));
   if (text.find('\0') != std::string::npos) reject(key, "must not hold a NUL character");
+  const auto spelt = [&](Json::error_handler_t bad_bytes) { return value.dump(-1, ' ', false, bad_bytes); };
+  if (std::ranges::any_of(text, [](unsigned char c) { return c > 127; }) &&
+      spelt(Json::error_handler_t::replace) != spelt(Json::error_handler_t::ignore)) {
+    reject(key, "must be UTF-8");
+  }
   return text;
 }
 

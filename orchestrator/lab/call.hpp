@@ -1,12 +1,11 @@
 #pragma once
 
-#include <exception>
-#include <stdexcept>
 #include <string>
 
 #include <nlohmann/json.hpp>
 
 #include "orchestrator/common/json.hpp"
+#include "orchestrator/lab/refusal.hpp"
 
 namespace leadline {
 
@@ -23,27 +22,18 @@ struct Call {
   std::string path;          ///< Below /v1/, such as studies/cam-07/ask.
   Json arguments;            ///< The JSON body, or the query's parameters.
   std::string table;         ///< The body of a call that takes a table,
-  std::string content_type;  ///< and its type.
+  std::string content_type;  ///< and its type, which a client must give.
   Caller caller;
 };
+
+/// Marks JSON that a client should save as it is, rather than read.
+inline constexpr const char* kJsonFile = "application/json; charset=utf-8";
 
 /// JSON, or else a file.
 struct Reply {
   Json json;
   std::string file;
   std::string content_type;  ///< Empty for JSON.
-};
-
-/// A failure with its own HTTP status. Plain bad input is std::invalid_argument.
-struct Refusal : std::runtime_error {
-  Refusal(int http_status, std::string error_code, const std::string& message)
-      : std::runtime_error(message), status(http_status), code(std::move(error_code)) {}
-
-  /// How any exception is told to a user.
-  static Refusal from(const std::exception& error);
-
-  int status;
-  std::string code;
 };
 
 /// Something that carries out calls: a lab in this process, or a service.

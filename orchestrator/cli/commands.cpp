@@ -1,0 +1,27 @@
+#include <algorithm>
+
+#include "orchestrator/cli/command.hpp"
+
+namespace leadline::cli {
+
+std::vector<Command> study_commands();
+std::vector<Command> run_commands();
+std::vector<Command> step_commands();
+std::vector<Command> result_commands();
+std::vector<Command> lab_commands();
+
+std::vector<Command> commands() {
+  std::vector<Command> all;
+  for (const auto group : {
+           study_commands,
+           run_commands,
+           step_commands,
+           result_commands,
+           lab_commands,
+       }) {
+    std::ranges::move(group(), std::back_inserter(all));
+  }
+  return all;
+}
+
+}  // namespace leadline::cli

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <exception>
+#include <stdexcept>
+#include <string>
+
+namespace leadline {
+
+/// A failure with its own HTTP status. Plain bad input is std::invalid_argument.
+struct Refusal : std::runtime_error {
+  Refusal(int http_status, std::string error_code, const std::string& message)
+      : std::runtime_error(message), status(http_status), code(std::move(error_code)) {}
+
+  /// How any exception is told to a user.
+  static Refusal from(const std::exception& error);
+
+  int status;
+  std::string code;
+};
+
+inline Refusal forbidden(const std::string& message) { return {403, "forbidden", message}; }
+inline Refusal not_found(const std::string& message) { return {404, "not_found", message}; }
+inline Refusal conflict(const std::string& message) { return {409, "conflict", message}; }
+
+}  // namespace leadline

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <filesystem>
+
+#include "orchestrator/lab/call.hpp"
+
+namespace leadline {
+
+/// A study's TOML as the JSON of `POST studies`, with its paths made absolute. Its keys are not yet checked.
+Json read_study_file(const std::filesystem::path& path);
+
+/// Creates the study that was read from `path`, and returns its status. An error names the file and the line.
+Json create_from_file(Operations& lab, const std::filesystem::path& path, const Json& study);
+
+}  // namespace leadline

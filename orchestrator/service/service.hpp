@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "orchestrator/lab/lab.hpp"
+
+namespace leadline {
+
+struct ServiceOptions {
+  std::string listen = "127.0.0.1";
+  std::uint16_t port = 0;                  ///< Zero picks a free one.
+  std::vector<std::string> allowed_hosts;  ///< Names for the Host header, beside the machine's own.
+  std::string owner_token;
+  bool exits_when_idle = false;  ///< Only reported to clients. Whoever owns the service acts on `idle`.
+};
+
+/// Serves a lab over HTTP, and keeps its schedules and robots going, on threads of its own.
+class Service {
+ public:
+  /// Is listening when it returns.
+  Service(Lab& lab, ServiceOptions options);
+  /// Ends the robots' commands, answers the calls under way, and closes every connection.
+  ~Service();
+
+  const std::string& url() const;
+
+  /// No client is connected or holds a lease, and no campaign has a schedule still to keep.
+  bool idle();
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+/// $LEADLINE_TOKEN, else the token kept beside the lab file, which is made on first use.
+std::string owner_token(const std::filesystem::path& lab_file);
+
+}  // namespace leadline
