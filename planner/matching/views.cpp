@@ -1,9 +1,6 @@
 #include "planner/matching/views.hpp"
 
 #include <algorithm>
-#include <stdexcept>
-
-#include <fmt/core.h>
 
 namespace leadline::planner {
 
@@ -29,11 +26,6 @@ std::vector<IdentityFold> fold_identities(const IdentityViews& views, Random ran
   random.shuffle(groups);
   const auto alone = std::stable_partition(groups.begin(), groups.end(), [](auto& rows) { return rows.size() > 1; });
   const auto pairable = alone - groups.begin();
-  if (pairable < 4) {
-    throw std::invalid_argument(fmt::format(
-        "matching needs 4 identities with 2 or more rows each, so that some can be held out, and there are {}",
-        pairable));
-  }
   std::vector<IdentityFold> folds(pairable < 6 ? 2 : 3);
   for (std::size_t fold = 0; fold < folds.size(); ++fold) {
     RowGroups training;

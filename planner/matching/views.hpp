@@ -34,8 +34,10 @@ struct IdentityFold {
   IdentityViews held_out;
 };
 
-/// Two or three folds, such that each identity is held out once, and each side has two identities with two views.
-/// Throws std::invalid_argument with fewer than four such identities.
+/// With two or more views each: two to train on, and two to hold out.
+inline constexpr std::ptrdiff_t kFewestIdentities = 4;
+
+/// Two or three folds, such that each identity is held out once. `views` must hold `kFewestIdentities`.
 std::vector<IdentityFold> fold_identities(const IdentityViews& views, Random random);
 
 /// Draws pairs of distinct rows. The first of a pair is uniform among the rows that have such a partner.

@@ -97,9 +97,6 @@ TEST_CASE("folds share no identity, and pairs are of the kind asked for") {
   }
   CHECK(same.size() == 12);
   CHECK(different.size() == 90 - 12);
-
-  views.identities[8] = 5;
-  CHECK_THROWS_WITH(fold_identities(views, Random(1)), Catch::Contains("there are 3"));
 }
 
 TEST_CASE("a matcher knows new identities, holds its false-accept rate, and will not judge poor inputs") {

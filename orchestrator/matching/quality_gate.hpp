@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "orchestrator/matching/matcher_file.hpp"
+
+namespace leadline {
+
+/// Tells a labeling study which of its items a matcher finds too poor to label.
+class QualityGate {
+ public:
+  QualityGate(MatcherFile file, double least_quality);
+
+  /// Throws std::invalid_argument unless the pool's features include the matcher's.
+  void check(const std::vector<std::string>& feature_names) const;
+
+  /// Appends whether each row of `features` is too poor. One that lacks a value which the matcher reads always is.
+  void judge(std::span<const float> features, const std::vector<std::string>& feature_names,
+             std::vector<bool>& too_poor) const;
+
+ private:
+  [[nodiscard]] std::vector<std::size_t> places_in(const std::vector<std::string>& feature_names) const;
+
+  MatcherFile file_;
+  double least_quality_;
+};
+
+/// Replaces the path at `pool.matcher`, if any, by the matcher itself, so that the lab file needs no other.
+Json with_matcher_inside(Json study);
+
+}  // namespace leadline
