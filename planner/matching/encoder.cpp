@@ -60,9 +60,11 @@ std::vector<Embedding> Encoder::embed_coordinates(const MatrixView& coordinates)
     const auto own = outputs.subspan(row * mlp.outputs(), mlp.outputs());
     auto& [mean, variance] = embeddings[row];
     mean.assign(coordinates.data + row * coordinates.row_step, coordinates.data + row * coordinates.row_step + width);
+    // Far outside its training, the head's answer is arbitrary, so sheer distance sets a floor.
+    const float wildness = as_array(mean).square().mean() - 50;
     if (method != MatchingMethod::kPfe) as_array(mean) += as_array(own.last(width));
     variance.resize(width);
-    as_array(variance) = as_array(own.first(width)).max(-9.0F).min(20.0F).exp();
+    as_array(variance) = as_array(own.first(width)).max(-9.0F).min(20.0F).exp().max(wildness);
   }
   return embeddings;
 }

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstddef>
+#include <string>
 #include <vector>
 
 #include "planner/matching/views.hpp"
@@ -47,6 +48,17 @@ inline planner::IdentityViews half_degraded(const planner::IdentityViews& views)
   std::vector<double> levels(views.size());
   for (double& level : levels) level = random.chance(0.5) ? random.uniform(0.5, 2) : 0;
   return degraded(views, levels);
+}
+
+/// With the columns id, `identity_column`, and x0, x1 and so on.
+inline std::string views_csv(const planner::IdentityViews& views, const std::string& identity_column = "label") {
+  std::string csv = "id," + identity_column;
+  for (std::size_t k = 0; k < views.width; ++k) csv += ",x" + std::to_string(k);
+  for (std::size_t row = 0; row < views.size(); ++row) {
+    csv += "\nview-" + std::to_string(row) + ",mug-" + std::to_string(views.identities[row]);
+    for (const float value : views.row(row)) csv += "," + std::to_string(value);
+  }
+  return csv + "\n";
 }
 
 }  // namespace leadline::test
