@@ -137,6 +137,7 @@ void CalibrationStudy::add_to_status(Json& json) {
   add_progress(json);
   if (learnt_.empty()) return;
 
+  if (const auto r_hat = fitted.r_hat()) json["r_hat"] = *r_hat;
   json["odd_unit"] = fitted.odd_unit();
   if (const auto drift = fitted.drift()) json["drift_mm"] = drift->change_mm;
   json["suspects"] = std::ranges::count_if(learnt_, [&](std::int64_t sample) { return suspect(sample); });

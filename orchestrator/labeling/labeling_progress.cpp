@@ -131,6 +131,9 @@ void LabelingStudy::add_to_status(Json& json) {
   json["labelled_items"] = ledger_.labels().size();
   if (spec_.max_samples) json["max_samples"] = *spec_.max_samples;
   if (Json measured = quality(); measured.contains("quality")) json["quality"] = std::move(measured["quality"]);
+  if (spec_.planner.model == "mcmc" && log().count() > 0) {
+    if (const auto r_hat = learner().r_hat()) json["r_hat"] = *r_hat;
+  }
   add_campaign_status(json);
 }
 

@@ -1,3 +1,4 @@
 add_executable(leadline-benchmark)
 leadline_sources(leadline-benchmark)
 target_link_libraries(leadline-benchmark PRIVATE leadline_orchestrator leadline_test_support)
+add_dependencies(leadline-benchmark leadline)

@@ -1,1 +1,2 @@
 leadline_tests(orchestrator_tests leadline_orchestrator Boost::headers)
+add_dependencies(orchestrator_tests leadline)
