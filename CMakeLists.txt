@@ -4,6 +4,7 @@ project(Leadline VERSION 0.1.0 DESCRIPTION "Active-learning data collection for 
 option(LEADLINE_STATION "Build the Qt window" ON)
 option(LEADLINE_TESTS "Build the tests and the benchmark" ${PROJECT_IS_TOP_LEVEL})
 option(LEADLINE_WERROR "Treat warnings as errors" OFF)
+set(LEADLINE_SANITIZERS "" CACHE STRING "A value for -fsanitize, such as address,undefined")
 
 include(GNUInstallDirs)
 include(cmake/Targets.cmake)

@@ -10,6 +10,12 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 
+if(LEADLINE_SANITIZERS)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1 -D_GLIBCXX_ASSERTIONS")
+  add_compile_options(-fsanitize=${LEADLINE_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${LEADLINE_SANITIZERS})
+endif()
+
 # Gives `target` every source below the current folder, or those that match ONLY, less those that match EXCLUDE.
 # With CMAKE_UNITY_BUILD each subfolder compiles as one file, so file-local names are unique within a subfolder.
 function(leadline_sources target)
