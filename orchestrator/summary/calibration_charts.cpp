@@ -120,6 +120,12 @@ chart::Chart curve_chart(const Json& details, const LengthUnit& unit) { return e
 
 chart::Chart corrected_chart(const Json& details, const LengthUnit& unit) { return error_chart(details, unit, true); }
 
+double learnt_error_mm(const Json& details, double distance_mm) {
+  const Json& curve = part(details, "curve");
+  if (part(curve, "distance_mm").size() < 2) return 0;
+  return interpolate(numbers(curve["distance_mm"]), numbers(curve.at("error_mm")), distance_mm);
+}
+
 chart::Chart score_chart(const Json& details, const LengthUnit& unit) {
   chart::Chart chart{.title = Wording::tr("What a placement would teach"),
                      .x = distance_axis(details, unit),

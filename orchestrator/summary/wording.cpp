@@ -25,6 +25,7 @@ std::string term(const std::string& wire_name) {
                                                          {"learn", Wording::tr("Learning")},
                                                          {"check", Wording::tr("Check")},
                                                          {"audit", Wording::tr("Audit")},
+                                                         {"import", Wording::tr("Imported")},
                                                          {"drift", Wording::tr("Drift check")},
                                                          {"overlap", Wording::tr("Second opinion")},
                                                          {"help", Wording::tr("Call for help")},
@@ -35,7 +36,7 @@ std::string term(const std::string& wire_name) {
                                                          {"unknown", Wording::tr("Unknown")},
                                                          {"people", Wording::tr("People")},
                                                          {"robots", Wording::tr("Robots")},
-                                                         {"anyone", Wording::tr("Anyone")},
+                                                         {"all", Wording::tr("Anyone")},
                                                          {"idle", Wording::tr("Idle")},
                                                          {"running", Wording::tr("Running")},
                                                          {"waiting", Wording::tr("Waiting for a person")}};

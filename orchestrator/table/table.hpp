@@ -8,9 +8,10 @@
 #include <string_view>
 #include <vector>
 
+#include "orchestrator/common/limits.hpp"
+
 namespace leadline {
 
-inline constexpr std::size_t kMaxTableBytes = std::size_t{256} << 20;
 inline constexpr std::size_t kMaxTableRows = 10'000'000;
 inline constexpr std::size_t kMaxTableCells = 150'000'000;
 inline constexpr std::size_t kMaxTableColumns = 16'384;

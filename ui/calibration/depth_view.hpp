@@ -1,0 +1,30 @@
+#pragma once
+
+#include <QCoreApplication>
+#include <QImage>
+#include <QWidget>
+
+#include "orchestrator/common/json.hpp"
+
+namespace leadline::ui {
+
+/// What the camera sees, coloured by depth, with the board outlined.
+class DepthView : public QWidget {
+  Q_DECLARE_TR_FUNCTIONS(DepthView)
+
+ public:
+  DepthView();
+
+  /// From the reply of GET preview. Near is light, and `far_mm` and beyond is dark.
+  void show_preview(const Json& preview, double far_mm);
+
+ protected:
+  void paintEvent(QPaintEvent* event) override;
+
+ private:
+  QImage image_;
+  QPolygonF outline_;  ///< In shares of the image.
+  QString caption_;
+};
+
+}  // namespace leadline::ui

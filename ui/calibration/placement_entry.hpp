@@ -1,0 +1,57 @@
+#pragma once
+
+#include <QCoreApplication>
+#include <functional>
+#include <optional>
+
+#include "ui/calibration/distance_field.hpp"
+#include "ui/shell/preferences.hpp"
+#include "ui/widgets/controls.hpp"
+
+namespace leadline::ui {
+
+/// Who supplies the numbers of a placement.
+enum class Rig {
+  kCamera,   ///< The operator types the true distance, and the camera is read.
+  kManual,   ///< The operator types both.
+  kStandIn,  ///< A simulated or table camera, which can also place the board itself.
+};
+
+struct TypedPlacement {
+  std::optional<double> true_mm, reading_mm;
+};
+
+/// Where the operator types what they measured. A doubtful distance is queried before it goes further.
+class PlacementEntry : public QWidget {
+  Q_DECLARE_TR_FUNCTIONS(PlacementEntry)
+
+ public:
+  explicit PlacementEntry(const Preferences& preferences);
+
+  void set_rig(Rig rig);
+  /// Nothing can be submitted while no distance is asked for.
+  void expect(std::optional<double> asked_mm);
+  /// Offers the distance of a surveyed mark, which needs no tape.
+  void offer_mark(double mark_mm);
+  void lock(bool locked);
+  void clear();
+
+  std::function<void(const TypedPlacement&)> on_submit;
+  std::function<void()> on_edit;
+  std::function<void(const QString&)> on_problem;
+
+ private:
+  void submit();
+  void read(DistanceField* field, double near_mm, const QString& doubt, const std::function<void(double)>& then);
+
+  const Preferences& preferences_;
+  Rig rig_ = Rig::kCamera;
+  std::optional<double> asked_mm_;
+  DistanceField* true_ = new DistanceField(tr("Measured distance"), [this] { submit(); });
+  DistanceField* reading_ = new DistanceField(tr("Camera's reading"), [this] { submit(); });
+  QLabel *true_caption_ = label({}, "muted"), *reading_caption_ = label({}, "muted");
+  QWidget* reading_part_ = new QWidget;
+  KeyButton* capture_ = new KeyButton(tr("Capture"), Qt::Key_Enter, [this] { submit(); }, "primary");
+};
+
+}  // namespace leadline::ui

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <QTabWidget>
+
+#include "ui/campaign/maps_tab.hpp"
+#include "ui/campaign/samples_tab.hpp"
+
+namespace leadline::ui {
+
+/// A campaign as its owner watches it.
+class CampaignView : public View {
+  Q_DECLARE_TR_FUNCTIONS(CampaignView)
+
+ public:
+  CampaignView(const Station& station, const QString& study);
+
+  void refresh() override { feed_.refresh(); }
+
+ private:
+  void add_tabs();
+  QLayout* make_buttons();
+  void show_details(const Json& details);
+  void show_state();
+  void refresh_tab();
+
+  Json details_;
+  Feed feed_;
+  Figures* figures_ = new Figures;
+  Notice* notice_ = new Notice;
+  QTabWidget* tabs_ = new QTabWidget;
+  ChartView *learning_ = new ChartView, *reliability_ = new ChartView, *balance_ = new ChartView;
+  QLabel* quality_ = wrapped_label({}, "muted");
+  MapsTab* maps_ = new MapsTab(*this);
+  TableView* labelers_ = new TableView(tr("Labelers"), tr("Nobody has answered yet."));
+  TableView* requests_ = new TableView(tr("Open requests"), tr("No item is lent out."));
+  TableView* schedule_ = new TableView(tr("Schedule"));
+  SamplesTab* samples_ = new SamplesTab(*this);
+  KeyButton* pause_ = nullptr;
+  bool halted_ = false;  ///< Whether work waits for the owner to resume it.
+};
+
+}  // namespace leadline::ui

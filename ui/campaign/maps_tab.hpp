@@ -1,0 +1,33 @@
+#pragma once
+
+#include <QComboBox>
+#include <array>
+
+#include "ui/service/feed.hpp"
+#include "ui/shell/view.hpp"
+#include "ui/widgets/chart_view.hpp"
+#include "ui/widgets/controls.hpp"
+
+namespace leadline::ui {
+
+/// What the model believes, and how surely, over two features that the user chooses.
+class MapsTab : public QWidget {
+  Q_DECLARE_TR_FUNCTIONS(MapsTab)
+
+ public:
+  explicit MapsTab(View& view);
+
+  void show_study(const Json& status);
+
+ private:
+  void show_map(const Json& map);
+  void show_none(const QString& why);
+
+  Json asked_;
+  Feed feed_;
+  QComboBox *x_ = new QComboBox, *y_ = new QComboBox, *class_ = new QComboBox;
+  std::array<ChartView*, 3> maps_{new ChartView, new ChartView, new ChartView};
+  Notice* notice_ = new Notice;
+};
+
+}  // namespace leadline::ui

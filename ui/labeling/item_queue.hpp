@@ -1,0 +1,58 @@
+#pragma once
+
+#include <QElapsedTimer>
+#include <QImage>
+#include <deque>
+#include <functional>
+#include <optional>
+
+#include "ui/shell/view.hpp"
+
+namespace leadline::ui {
+
+struct Item {
+  Json request;
+  QImage picture;
+  QSize picture_pixels;     ///< Of the file, which may be larger than `picture`.
+  QString picture_problem;  ///< Why a picture that the pool names is not shown.
+  bool loading = false;
+};
+
+/// The item on screen and the next few with their pictures, so that an answer never waits for the model or the network.
+/// It keeps their leases while the labeler is at work, and gives them back when destroyed.
+class ItemQueue : public QObject {
+  Q_DECLARE_TR_FUNCTIONS(ItemQueue)
+
+ public:
+  /// `changed` is called when `current()` or `why_empty()` may have changed.
+  ItemQueue(View& view, std::function<void()> changed);
+  ~ItemQueue() override;
+
+  /// Null while there is nothing to show.
+  const Item* current() const;
+  /// The service's reason for having no item, or nothing while one is on its way.
+  const QString& why_empty() const { return why_empty_; }
+
+  Item take();
+  void put_first(const Json& request);
+  /// Asks for more if there is room.
+  void fill();
+  void give_back();
+
+ private:
+  void receive(const Json& reply);
+  void load_picture(const Json& request);
+  void set_picture(const Json& id, const QImage& picture, QSize pixels, const QString& problem);
+  void plan_renewal();
+  void renew();
+
+  View& view_;
+  std::function<void()> changed_;
+  std::deque<Item> items_;
+  QString why_empty_;
+  bool asking_ = false, first_ask_ = true;
+  QElapsedTimer since_answer_;
+  QTimer ask_again_, renewal_;
+};
+
+}  // namespace leadline::ui

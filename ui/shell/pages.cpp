@@ -1,0 +1,56 @@
+#include "ui/shell/pages.hpp"
+
+#include "ui/calibration/calibration_view.hpp"
+#include "ui/calibration/result_view.hpp"
+#include "ui/campaign/campaign_view.hpp"
+#include "ui/home/calibration_form.hpp"
+#include "ui/home/campaign_form.hpp"
+#include "ui/home/home_view.hpp"
+#include "ui/labeling/labeling_view.hpp"
+
+namespace leadline::ui {
+namespace {
+
+/// Stands in while the service says what kind of study a name belongs to.
+class StudyFinder : public View {
+ public:
+  StudyFinder(const Station& station, const QString& study) : View(station, study) {
+    client().get(path(), {this,
+                          [this](const Reply& reply) {
+                            const Page calibration =
+                                reply.json.at("state") == "finished" ? Page::kResult : Page::kCalibrating;
+                            this->station().go(
+                                {reply.json.at("kind") == "labeling" ? Page::kLabeling : calibration, this->study()});
+                          },
+                          [this](const QString& message) {
+                            back();
+                            client().on_refusal(message);
+                          }});
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<View> make_view(const Station& station, const Place& place) {
+  switch (place.page) {
+    case Page::kStudy:
+      return std::make_unique<StudyFinder>(station, place.study);
+    case Page::kNewCalibration:
+      return std::make_unique<CalibrationForm>(station, place.study);
+    case Page::kCalibrating:
+      return std::make_unique<CalibrationView>(station, place.study);
+    case Page::kResult:
+      return std::make_unique<ResultView>(station, place.study);
+    case Page::kNewCampaign:
+      return std::make_unique<CampaignForm>(station);
+    case Page::kLabeling:
+      return std::make_unique<LabelingView>(station, place.study);
+    case Page::kCampaign:
+      return std::make_unique<CampaignView>(station, place.study);
+    case Page::kHome:
+      break;
+  }
+  return std::make_unique<HomeView>(station);
+}
+
+}  // namespace leadline::ui

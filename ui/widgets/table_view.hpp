@@ -1,0 +1,32 @@
+#pragma once
+
+#include <QTableView>
+#include <vector>
+
+#include "orchestrator/summary/content.hpp"
+
+namespace leadline::ui {
+
+/// A table of text whose rows can be selected. The first column identifies a row.
+class TableView : public QTableView {
+ public:
+  explicit TableView(const QString& name, QString empty_text = {});
+
+  /// Rows that were selected stay so, wherever they have moved.
+  void show_table(summary::Table table);
+  std::vector<int> selected_rows() const;
+
+  QString when_empty;  ///< Shown in place of rows.
+
+ protected:
+  void paintEvent(QPaintEvent* event) override;
+  void resizeEvent(QResizeEvent* event) override;
+
+ private:
+  class Model;
+  void fit_columns();
+
+  Model* model_;
+};
+
+}  // namespace leadline::ui
