@@ -133,11 +133,12 @@ Json LabelingStudy::add_table(std::string_view bytes, const std::string& source,
     entries.push_back(items_entry(table.schema, {{"source", source}, {"folder", folder}, {"held_out", held_out}}));
     entries.back().who = who;
   }
+  std::set<std::pair<std::size_t, int>> told;  // An export has a row for each vote on an item.
   for (std::size_t row = 0; row < table.labels.size() && !held_out; ++row) {
     if (table.labels[row] == kNoLabel) continue;
     const std::string& label = table.classes[table.labels[row]];
     const std::optional<std::size_t> item = pool_.find(table.ids[row]);
-    if (item && ledger_.has_vote(*item, label)) continue;
+    if (item && (ledger_.has_vote(*item, label) || !told.emplace(*item, table.labels[row]).second)) continue;
     entries.push_back(
         {.kind = db::Kind::kSample, .who = who, .purpose = "import", .item = table.ids[row], .label = label});
   }

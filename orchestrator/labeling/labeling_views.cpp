@@ -155,13 +155,13 @@ Json LabelingStudy::map(const Call& call) {
 }
 
 std::string LabelingStudy::samples_csv() const {
-  CsvWriter csv({"item", "label", "agreed_label", "sample", "request", "purpose", "rule", "score", "samples_seen", "by",
-                 "robot", "at"});
+  CsvWriter csv(
+      {"item", "label", "vote", "sample", "request", "purpose", "rule", "score", "samples_seen", "by", "robot", "at"});
   for (const Sample& sample : log().samples()) {
     if (!sample.counts()) continue;
     const db::Entry& told = *sample.told;
     const std::optional<int> agreed = ledger_.label(pool_.require(told.item));
-    csv.text(told.item).text(told.label).text(agreed ? spec_.classes()[*agreed] : "").integer(told.sample);
+    csv.text(told.item).text(agreed ? spec_.classes()[*agreed] : "").text(told.label).integer(told.sample);
     if (told.request != 0) {
       const db::Entry& asked = *log().request(told.request).asked;
       csv.integer(told.request)

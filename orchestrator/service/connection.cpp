@@ -130,7 +130,8 @@ class Connection {
     const Destination destination = find_route(call.method, call.path, call.caller);
     const Traffic traffic = destination.route->traffic;
     co_await read_body(traffic == Traffic::kTable ? kMaxTableBytes : kMaxJsonBodyBytes);
-    const std::string lane = destination.study.empty() || traffic == Traffic::kCamera ? call.path : destination.study;
+    const std::string lane =
+        destination.study.empty() || traffic == Traffic::kCamera ? call.method + " " + call.path : destination.study;
     std::function<Reply()> work = [&] {
       if (traffic == Traffic::kTable) {
         call.table = std::move(request.body());

@@ -1,0 +1,148 @@
+#include <csignal>
+#include <list>
+
+#include <catch2/catch.hpp>
+
+#include "orchestrator/common/address.hpp"
+#include "tests/orchestrator/test_lab.hpp"
+#include "tests/support/process.hpp"
+
+namespace leadline::test {
+namespace {
+
+using Catch::Contains;
+
+struct Shell {
+  std::vector<std::string> line(std::vector<std::string> arguments) const {
+    arguments.insert(arguments.begin(), {"--db", folder / "lab.db"});
+    return leadline(std::move(arguments));
+  }
+  Finished operator()(std::vector<std::string> arguments, const std::string& input = "") const {
+    return run(line(std::move(arguments)), input);
+  }
+  Json json(std::vector<std::string> arguments) const {
+    arguments.insert(arguments.begin(), "--json");
+    const Finished finished = (*this)(std::move(arguments));
+    INFO(finished.err);
+    REQUIRE(finished.status == 0);
+    return Json::parse(finished.out);
+  }
+  void create_calibration(const std::string& lines = "") const {
+    json({"new", folder.write("s.toml",
+                              "name = 's'\nkind = 'calibration'\nrange = { min_mm = 500, max_mm = 3200 }\n" + lines)});
+  }
+
+  TempFolder folder;
+};
+
+}  // namespace
+
+TEST_CASE("A script can step a calibration, and commands that collide wait their turn") {
+  const Shell shell;
+  shell.create_calibration();
+  const Json request = shell.json({"ask", "s"})["requests"][0];
+  shell.json({"tell", "s", "--request", request["id"].dump(), "--true-mm", "1500", "--readings-mm", "1510,1512,1511"});
+  std::list<Process> tellers;
+  for (int teller = 0; teller < 8; ++teller) {
+    tellers.emplace_back(shell.line({"tell", "s", "--true-mm", std::to_string(600 + 300 * teller), "--reading-mm",
+                                     std::to_string(611 + 300 * teller)}));
+  }
+  for (Process& teller : tellers) CHECK(teller.wait().status == 0);
+  CHECK(shell.json({"undo", "s"})["samples"] == 8);
+  CHECK(shell.json({"predict", "s", "--distance-mm", "1500,9000"})["error_mm"][0].get<double>() ==
+        Approx(11).margin(0.5));
+  CHECK_THAT(shell({"predict", "s", "--distance-mm", "9000"}).out, Contains("not measured"));
+
+  for (const auto& [command, name, content] : {std::tuple{"export", "samples.csv", "true_mm,reading_mm"},
+                                               {"export", "correction.json", "variance_mm2"},
+                                               {"report", "report.html", "<svg"}}) {
+    shell.json({command, "s", "--output", shell.folder / name});
+    CHECK_THAT(read_file(shell.folder / name), Contains(content));
+  }
+}
+
+TEST_CASE("A mistake gets one sentence and status 2") {
+  const Shell shell;
+  CHECK_THAT(shell({"status"}).err, Contains("leadline new"));
+  shell.create_calibration();
+  const std::vector<std::pair<std::vector<std::string>, std::string>> mistakes = {
+      {{"stats"}, "`status`?"},
+      {{"status", "t"}, "`s`?"},
+      {{"tell", "s", "--true-mm", "1,5"}, "--true-mm needs a number"},
+      {{"tell", "s", "--true-mm", "1500"}, "reading_mm"},
+      {{"tell", "s", "--request", "9", "--true-mm", "1500", "--reading-mm", "1501"}, "no request 9"},
+      {{"import", "s", "absent.csv"}, "absent.csv"},
+      {{"export", "s", "--output", "out.xlsx"}, ".csv"}};
+  for (const auto& [arguments, cause] : mistakes) {
+    const Finished finished = shell(arguments);
+    CHECK(finished.status == 2);
+    CHECK_THAT(finished.err, Contains(cause));
+    CHECK(std::ranges::count(finished.err, '\n') == 1);
+  }
+  CHECK(Json::parse(shell({"status", "t", "--json"}).out)["error"]["code"] == "not_found");
+}
+
+TEST_CASE("An operator calibrates in the terminal, and goes on after leaving") {
+  const Shell shell;
+  shell.create_calibration("planner.first_mm = [1500, 2000, 2500]");
+  const Finished first = shell({"run", "s"}, "1,52 m\n1531\nnonsense\n200\ny\n2012\nr\n2001\n201.3cm\nx\np\n");
+  CHECK_THAT(first.err, Contains("Did you mean 2000 mm?"));
+  CHECK(shell.json({"status", "s"})["state"] == "paused");
+  CHECK(shell({"run", "s"}, "f\n").status == 0);
+  shell.json({"export", "s", "--output", shell.folder / "samples.csv"});
+  CHECK_THAT(read_file(shell.folder / "samples.csv"),
+             Contains("\n1,1520,1531,") && Contains("\n3,2001,2013,") && !Contains("2012"));
+}
+
+TEST_CASE("A run serves its lab file, and an interrupt ends it cleanly") {
+  const Shell shell;
+  shell.create_calibration("camera = { warm_up_s = 600 }");
+  Process waiting(shell.line({"run", "s"}));
+  REQUIRE(eventually([&] { return find_service(shell.folder / "lab.db").has_value(); }));
+  CHECK(shell.json({"ask", "s"})["reason"] == "warming_up");
+  waiting.signal(SIGINT);
+  CHECK(waiting.wait().status == 0);
+}
+
+TEST_CASE("A real camera's recorded table runs as a table camera") {
+  const auto table = real_data("range/jsk.csv");
+  if (!table) return;
+  const Shell shell;
+  shell.create_calibration(
+      fmt::format("camera = {{ source = 'table', path = '{}' }}\nstop.max_samples = 24", table->string()));
+  const Json status = shell.json({"run", "s"});
+  CHECK(status["samples"] == 24);
+  CHECK(status["rms_before_mm"].get<double>() == Approx(87).margin(20));
+}
+
+TEST_CASE("A tolerance that is not met sets the exit status") {
+  const Shell shell;
+  shell.create_calibration("camera.source = 'simulated'\nstop = { tolerance_mm = 0.01, max_samples = 6 }");
+  CHECK(shell({"run", "s"}).status == 1);
+}
+
+TEST_CASE("A person and a robot's command label from the terminal, and the model works without its lab file") {
+  const Shell shell;
+  shell.json(
+      {"new", shell.folder.write("s.toml", "name = 's'\nkind = 'labeling'\nlabels.classes = ['fail', 'success']")});
+  const std::string pool = shell.folder.write("pool.csv", line_pool(12));
+  CHECK_THAT(shell({"import", "s", pool}).out, Contains("12 items") && Contains("features"));
+  shell({"run", "s"}, "1\nsuccess\nu\nfail\ns\nq\n");
+  CHECK(shell.json({"status", "s"})["samples"] == 2);
+
+  const std::vector<std::string> robot = {"--command", "sh", "--", "-c", R"(echo '{"label": "success"}')"};
+  std::vector<std::string> arguments = {"run", "s", "--samples", "3"};
+  arguments.insert(arguments.end(), robot.begin(), robot.end());
+  CHECK(shell.json(arguments)["samples"] == 5);
+  arguments.erase(arguments.begin() + 2, arguments.begin() + 4);
+  CHECK(shell.json(arguments)["samples"] == 12);
+  CHECK(shell({"run", "s", "--command", "false"}).status == 0);  // Nothing is left to try.
+
+  const std::string model = shell.folder / "model.json";
+  shell.json({"export", "s", "--output", model});
+  const Json by_study = shell.json({"predict", "s", "--input", pool});
+  std::filesystem::remove(shell.folder / "lab.db");
+  CHECK(shell.json({"predict", model, "--input", pool}) == by_study);
+}
+
+}  // namespace leadline::test
