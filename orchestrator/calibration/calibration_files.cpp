@@ -116,7 +116,27 @@ std::string CalibrationStudy::samples_csv() {
   return csv.take();
 }
 
+/// The uniformly drawn placements, as the model predicted them before it learnt them.
+std::string CalibrationStudy::predictions_csv() const {
+  CsvWriter csv({"distance_mm", "prediction", "uncertainty", "truth"});
+  bool any = false;
+  for (const Sample& sample : log().samples()) {
+    if (!sample.counts() || !sample.told->score) continue;
+    const planner::Placement placement = placement_of(*sample.told, spec_.camera.origin_offset_mm);
+    const Json expected = Json::parse(sample.told->detail).at("expected");
+    csv.number(placement.true_mm).number(expected["error_mm"].get<double>()).number(expected["sd_mm"].get<double>());
+    csv.number(placement.error_mm()).end_row();
+    any = true;
+  }
+  if (!any) {
+    throw conflict(
+        "The study has no uniformly drawn placements; they come from its closing checks, or from the rule `random`.");
+  }
+  return csv.take();
+}
+
 Reply CalibrationStudy::export_file(const std::string& format) {
+  if (format == "predictions") return {.file = predictions_csv(), .content_type = "text/csv; charset=utf-8"};
   if (format == "samples") return {.file = samples_csv(), .content_type = "text/csv; charset=utf-8"};
 
   const planner::CorrectionTable table = model().correction();

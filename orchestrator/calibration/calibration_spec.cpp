@@ -45,13 +45,14 @@ CalibrationSpec parse_calibration_spec(const Json& study) {
   options.step_mm = range.optional_number("step_mm", 0, kMaxDistanceMm);
   options.marks_mm = range.numbers("marks_mm", 0, kMaxDistanceMm);
 
-  const Fields planner = top.table("planner", {"model", "rule", "seed", "first_mm", "bumps", "loss"});
+  const Fields planner = top.table("planner", {"model", "rule", "seed", "first_mm", "bumps", "loss", "loss"});
   options.model = planner.text("model", options.model);
   options.rule = planner.text("rule", options.rule);
   options.loss = planner.text("loss", options.loss);
   options.seed = planner.whole("seed", 0, INT64_MAX, options.seed);
   options.first_mm = planner.numbers("first_mm", 0, kMaxDistanceMm);
   options.bumps = parse_bumps(planner);
+  options.loss = planner.text("loss", options.loss);
 
   options.reference_accuracy_mm = top.table("reference", {"accuracy_mm"}).number("accuracy_mm", 0, kMaxDistanceMm, 0);
   const Fields cost = top.table("cost", {"per_placement_s", "per_metre_s"});

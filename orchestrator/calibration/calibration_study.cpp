@@ -154,8 +154,11 @@ Json CalibrationStudy::store_placement(db::Entry answer, const Actor& actor) {
     // A uniform draw, scored before the model learns from it, is what a conformal interval needs.
     const planner::Placement placement = placement_of(answer, spec_.camera.origin_offset_mm);
     const planner::ErrorEstimate expected = model().predict({&placement.true_mm, 1}).front();
-    answer.score =
-        std::abs(placement.error_mm() - expected.error_mm) / std::hypot(expected.epistemic_mm, expected.aleatoric_mm);
+    const double sd_mm = std::hypot(expected.epistemic_mm, expected.aleatoric_mm);
+    answer.score = std::abs(placement.error_mm() - expected.error_mm) / sd_mm;
+    Json detail = answer.detail.empty() ? Json() : Json::parse(answer.detail);
+    detail["expected"] = {{"error_mm", expected.error_mm}, {"sd_mm", sd_mm}};
+    answer.detail = detail.dump();
   }
   return store(std::move(answer), actor);
 }

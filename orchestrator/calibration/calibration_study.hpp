@@ -57,6 +57,7 @@ class CalibrationStudy : public Study {
   void add_progress(Json& json);
   std::optional<Json> previous_calibration(std::span<const double> distances_mm) const;
   std::string samples_csv();
+  std::string predictions_csv() const;
 
   CalibrationSpec spec_;
   std::shared_ptr<Camera> camera_;

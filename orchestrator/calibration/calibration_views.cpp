@@ -139,6 +139,7 @@ void CalibrationStudy::add_to_status(Json& json) {
 
   if (const auto r_hat = fitted.r_hat()) json["r_hat"] = *r_hat;
   json["odd_unit"] = fitted.odd_unit();
+  if (const auto r_hat = fitted.r_hat()) json["r_hat"] = *r_hat;
   if (const auto drift = fitted.drift()) json["drift_mm"] = drift->change_mm;
   json["suspects"] = std::ranges::count_if(learnt_, [&](std::int64_t sample) { return suspect(sample); });
   const std::vector<double> distances_mm = across_range(spec_.planner);

@@ -8,6 +8,8 @@ std::vector<Command> study_commands();
 std::vector<Command> run_commands();
 std::vector<Command> step_commands();
 std::vector<Command> result_commands();
+std::vector<Command> assess_commands();
+std::vector<Command> match_commands();
 std::vector<Command> lab_commands();
 
 std::vector<Command> commands() {
@@ -17,6 +19,8 @@ std::vector<Command> commands() {
            run_commands,
            step_commands,
            result_commands,
+           assess_commands,
+           match_commands,
            lab_commands,
        }) {
     std::ranges::move(group(), std::back_inserter(all));

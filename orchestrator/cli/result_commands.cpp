@@ -120,7 +120,7 @@ ExitStatus save(const Invocation& invocation, const char* operation, const Json&
 }
 
 std::string output_ending(const Invocation& invocation) {
-  return fold_case(std::filesystem::path(invocation.arguments["output"].get<std::string>()).extension().string());
+  return ending_of(invocation.arguments["output"].get<std::string>());
 }
 
 ExitStatus export_study(const Invocation& invocation) {

@@ -10,6 +10,7 @@
 #include "orchestrator/summary/calibration.hpp"
 #include "orchestrator/summary/campaign.hpp"
 #include "orchestrator/summary/wording.hpp"
+#include "orchestrator/table/spelling.hpp"
 
 namespace leadline::cli {
 namespace {
@@ -32,6 +33,7 @@ std::string calibration_text(const Json& status) {
 
 std::string campaign_text(const Json& status) {
   std::string text = facts_text(summary::campaign_figures(status));
+  if (status.contains("held_back")) text += fmt::format("  Held back as too poor: {}\n", status["held_back"].dump());
   const auto window_text = [](const Json& window) {
     return fmt::format("{} to {}, for {}", summary::time_text(window, "start"), summary::time_text(window, "end"),
                        summary::plain_text(window, "who"));
@@ -58,6 +60,21 @@ std::string study_path(const Invocation& invocation, const std::string& operatio
   return "studies/" + name + (operation.empty() ? "" : "/" + operation);
 }
 
+std::string ending_of(const std::filesystem::path& path) { return fold_case(path.extension().string()); }
+
+std::string output_file(const Invocation& invocation, const std::string& key, std::string_view ending) {
+  std::string file = invocation.arguments.value(key, "");
+  if (file.empty()) return file;
+  if (ending_of(file) != ending) throw std::invalid_argument(fmt::format("--{} must end in {}.", key, ending));
+  for (const auto& [other, value] : invocation.arguments.items()) {
+    std::error_code absent;
+    if (other != key && value.is_string() && std::filesystem::equivalent(file, value.get<std::string>(), absent)) {
+      throw std::invalid_argument(fmt::format("--{} would replace the input {}; choose another name.", key, file));
+    }
+  }
+  return file;
+}
+
 Json body_of(const Invocation& invocation) {
   Json body = invocation.arguments;
   body.erase("name");
@@ -66,10 +83,13 @@ Json body_of(const Invocation& invocation) {
 }
 
 std::string status_text(const Json& status) {
-  return fmt::format("{}: {}, {}.{}\n{}", summary::plain_text(status, "name"), summary::plain_text(status, "kind"),
+  const std::string chains = status.contains("r_hat") ? fmt::format("  R-hat: {} (the chains agree under 1.1)\n",
+                                                                    summary::number_text(status, "r_hat", 2))
+                                                      : "";
+  return fmt::format("{}: {}, {}.{}\n{}{}", summary::plain_text(status, "name"), summary::plain_text(status, "kind"),
                      summary::plain_text(status, "state"),
                      status.contains("reason") ? " " + summary::plain_text(status, "reason") : "",
-                     status["kind"] == "calibration" ? calibration_text(status) : campaign_text(status));
+                     status["kind"] == "calibration" ? calibration_text(status) : campaign_text(status), chains);
 }
 
 std::string request_text(const Json& request) {

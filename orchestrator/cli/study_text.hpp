@@ -17,6 +17,13 @@ std::string study_path(const Invocation& invocation, const std::string& operatio
 /// The invocation's arguments as the body of a call: without the study's name, and with `by`.
 Json body_of(const Invocation& invocation);
 
+/// The extension, in lower case.
+std::string ending_of(const std::filesystem::path& path);
+
+/// The file that the option `key` names, or "" if it was not given. Throws unless it has this ending, and where it
+/// is also one of the command's other files.
+std::string output_file(const Invocation& invocation, const std::string& key, std::string_view ending);
+
 std::string status_text(const Json& status);
 std::string request_text(const Json& request);
 /// Which columns became features, and what became of the others.

@@ -8,6 +8,7 @@
 #include "orchestrator/calibration/calibration_study.hpp"
 #include "orchestrator/lab/routes.hpp"
 #include "orchestrator/labeling/labeling_study.hpp"
+#include "orchestrator/matching/quality_gate.hpp"
 
 namespace leadline {
 
@@ -85,7 +86,7 @@ Json Lab::create_study(const Json& spec) {
                    {"range", "camera", "reference", "labels", "pool", "requests", "robot", "schedule"});
   db::StudyRow row{.name = top.name("name"),
                    .kind = top.choice("kind", {"calibration", "labeling"}),
-                   .spec = spec.dump(),
+                   .spec = with_stored_matcher(spec).dump(),
                    .created_at = now()};
   check_name(row.name);
   const std::string name = row.name;

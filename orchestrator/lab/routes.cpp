@@ -45,8 +45,9 @@ Reply status(const Errand& errand) {
 }
 
 Reply export_file(const Errand& errand) {
-  const std::string format = Fields(errand.call.arguments, "", {"format"})
-                                 .choice("format", {"samples", "correction", "lookup", "model"}, "samples");
+  const std::string format =
+      Fields(errand.call.arguments, "", {"format"})
+          .choice("format", {"samples", "correction", "lookup", "model", "predictions"}, "samples");
   return on_study(errand, [&](Study& study) { return study.export_file(format); });
 }
 

@@ -141,6 +141,7 @@ class Study {
 
   StudyContext context_;
   db::StudyRow row_;
+  std::string shown_spec_;  ///< Without the matcher, which can be megabytes.
   StudyLog log_;
   bool review_due_ = false;
 };

@@ -1,5 +1,6 @@
 // What every kind of study shows of itself.
 #include "orchestrator/lab/study.hpp"
+#include "orchestrator/matching/quality_gate.hpp"
 
 namespace leadline {
 
@@ -39,7 +40,8 @@ Json Study::status(const Caller& caller) {
     json["reason"] = log_.last_change()->reason;
     if (!log_.last_change()->verdict.empty()) json["verdict"] = log_.last_change()->verdict;
   }
-  if (caller.role == Role::kOwner) json["study"] = Json::parse(row_.spec);  // It names paths and commands.
+  if (shown_spec_.empty()) shown_spec_ = without_stored_matcher(Json::parse(row_.spec)).dump();
+  if (caller.role == Role::kOwner) json["study"] = Json::parse(shown_spec_);  // It names paths and commands.
   add_to_status(json);
   return json;
 }

@@ -7,6 +7,7 @@
 #include "orchestrator/common/files.hpp"
 #include "orchestrator/lab/secrets.hpp"
 #include "orchestrator/labeling/labeling_study.hpp"
+#include "orchestrator/matching/quality_gate.hpp"
 #include "orchestrator/table/table.hpp"
 #include "planner/numeric/random.hpp"
 
@@ -112,6 +113,7 @@ void LabelingStudy::begin() {
 db::Entry LabelingStudy::items_entry(const PoolSchema& schema, Json detail) const {
   if (detail.is_null()) detail = Json::object();
   if (pool_.schema() == nullptr) detail["columns"] = schema;
+  if (pool_.schema() == nullptr && spec_.quality_gate) spec_.quality_gate->check(schema.feature_names());
   return {.kind = db::Kind::kItems, .detail = detail.dump()};
 }
 

@@ -56,10 +56,12 @@ std::vector<db::Entry> LabelingStudy::pick(const Actor& actor, std::size_t count
   }
 
   std::vector<std::size_t> drawn;
-  planner::PickRequest request{
-      .available =
-          [&](std::size_t item) { return ledger_.is_free(item, actor.name) && std::ranges::count(drawn, item) == 0; },
-      .group_change_cost = spec_.object_change_cost};
+  planner::PickRequest request{.available =
+                                   [&](std::size_t item) {
+                                     return !pool_.is_held_back(item) && ledger_.is_free(item, actor.name) &&
+                                            std::ranges::count(drawn, item) == 0;
+                                   },
+                               .group_change_cost = spec_.object_change_cost};
   if (last_item_.contains(actor.name)) request.group = pool_.object_number(last_item_.at(actor.name));
   for (const std::int64_t number : log().open_requests()) {
     request.lent.push_back(pool_.require(log().request(number).asked->item));

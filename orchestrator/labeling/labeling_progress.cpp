@@ -128,6 +128,9 @@ void LabelingStudy::add_to_status(Json& json) {
   json["features"] = pool_.feature_names();
   if (pool_.schema() != nullptr) json["columns"] = *pool_.schema();
   json["items"] = pool_.size();
+  if (spec_.quality_gate) json["held_back"] = pool_.held_back();
+  // Asking brings the model up to date, which the status of other models need not wait for.
+  if (spec_.planner.model == "mcmc" && !ledger_.labels().empty()) json["r_hat"] = learner().r_hat().value();
   json["labelled_items"] = ledger_.labels().size();
   if (spec_.max_samples) json["max_samples"] = *spec_.max_samples;
   if (Json measured = quality(); measured.contains("quality")) json["quality"] = std::move(measured["quality"]);

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "orchestrator/common/fields.hpp"
+#include "orchestrator/matching/quality_gate.hpp"
 
 namespace leadline {
 namespace {
@@ -68,13 +69,14 @@ LabelingSpec parse_labeling_spec(const Json& study) {
       {"name", "kind", "labels", "pool", "planner", "requests", "cost", "stop", "robot", "schedule", "simulation"});
   LabelingSpec spec;
 
-  const Fields pool = top.table("pool", {"file", "columns", "ranges"});
+  const Fields pool = top.table("pool", {"file", "columns", "ranges", "matcher", "min_quality", "stored_matcher"});
   const Fields columns = pool.table("columns", {"id", "label", "image", "object", "features"});
   spec.columns = {columns.name("id", ""),    columns.name("label", ""),
                   columns.name("image", ""), columns.name("object", ""),
                   columns.names("features"), parse_classes(top.table("labels", {"classes"}))};
   spec.pool_file = pool.text("file", "");
   spec.ranges = parse_ranges(pool);
+  spec.quality_gate = parse_quality_gate(pool);
 
   const Fields planner = top.table("planner", {"model", "rule", "seed"});
   spec.planner.model = planner.text("model", spec.planner.model);

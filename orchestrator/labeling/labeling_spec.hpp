@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,6 +12,8 @@
 #include "planner/labeling/options.hpp"
 
 namespace leadline {
+
+class QualityGate;
 
 struct ParameterRange {
   std::string name;
@@ -31,6 +34,7 @@ struct LabelingSpec {
   PoolOptions columns;  ///< With the classes.
   std::string pool_file;
   std::vector<ParameterRange> ranges;
+  std::shared_ptr<const QualityGate> quality_gate;  ///< Null without `pool.matcher`.
 
   double lease_s = 600;
   std::int64_t overlap = 1;

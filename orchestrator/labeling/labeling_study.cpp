@@ -8,7 +8,7 @@ namespace leadline {
 LabelingStudy::LabelingStudy(StudyContext context, const db::StudyRow& row)
     : Study(std::move(context), row),
       spec_(parse_labeling_spec(Json::parse(row.spec))),
-      pool_(spec_.planner),
+      pool_(spec_.planner, spec_.quality_gate),
       ledger_(spec_) {}
 
 void LabelingStudy::apply(const db::Entry& entry) {

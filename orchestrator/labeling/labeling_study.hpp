@@ -87,6 +87,7 @@ class LabelingStudy : public Study {
   Json last_window() const;
 
   std::string samples_csv() const;
+  std::string predictions_csv();
 
   LabelingSpec spec_;
   StudyPool pool_;

@@ -101,8 +101,7 @@ Json LabelingStudy::predict(const Call& call) {
   Json reply = describe_predictions(predictions, spec_.classes());
 
   const ScoredItems scored = scored_items();
-  const planner::ClassPredictions unseen =
-      scored.labels_seen.empty() ? scored.all() : scored.recent(scored.labels.size());
+  const planner::ClassPredictions unseen = scored.current();
   if (unseen.rows() < planner::conformal_rows_needed(kConformalAlpha)) return reply;
   const double threshold = planner::conformal_threshold(planner::class_set_scores(unseen), kConformalAlpha);
   Json sets = Json::array();
@@ -177,9 +176,28 @@ std::string LabelingStudy::samples_csv() const {
   return csv.take();
 }
 
+std::string LabelingStudy::predictions_csv() {
+  const ScoredItems scored = scored_items();
+  const planner::ClassPredictions unseen = scored.current();
+  if (unseen.rows() == 0) {
+    throw conflict("The study has no uniformly drawn labels yet; label more, or import a held-out table.");
+  }
+  std::vector<std::string> columns{"label"};
+  for (const std::string& name : spec_.classes()) columns.push_back("probability_" + name);
+  CsvWriter csv(columns);
+  for (std::size_t row = 0; row < unseen.rows(); ++row) {
+    csv.text(spec_.classes()[unseen.labels[row]]);
+    for (const double probability : unseen.row(row)) csv.number(probability);
+    csv.end_row();
+  }
+  return csv.take();
+}
+
 Reply LabelingStudy::export_file(const std::string& format) {
+  if (format == "predictions") return {.file = predictions_csv(), .content_type = "text/csv; charset=utf-8"};
   if (format == "samples") return {.file = samples_csv(), .content_type = "text/csv; charset=utf-8"};
-  if (format != "model") throw std::invalid_argument("A labeling study exports its `samples` or its `model`.");
+  if (format != "model")
+    throw std::invalid_argument("A labeling study exports its `samples`, `predictions` or `model`.");
   planner::SavedClassifier saved = learner().save();
   return {.file = model_json({row().name, spec_.classes(), *pool_.schema(), std::move(saved)}),
           .content_type = kJsonFile};

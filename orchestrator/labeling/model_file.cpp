@@ -3,17 +3,16 @@
 #include <array>
 #include <charconv>
 
-#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include "orchestrator/common/fields.hpp"
 #include "orchestrator/common/files.hpp"
+#include "orchestrator/common/stored_format.hpp"
 
 namespace leadline {
 namespace {
 
-constexpr const char* kModelFormat = "leadline-model";
-constexpr int kModelVersion = 1;
+constexpr StoredFormat kModelFormat{"leadline-model", 1, "export one from a labeling study"};
 constexpr std::size_t kMaxModelBytes = std::size_t{1} << 30;
 
 }  // namespace
@@ -27,8 +26,8 @@ double as_written(float value) {
 
 std::string model_json(const ModelFile& model) {
   const planner::SavedClassifier& saved = model.classifier;
-  const Json json = {{"format", kModelFormat},
-                     {"version", kModelVersion},
+  const Json json = {{"format", kModelFormat.name},
+                     {"version", kModelFormat.version},
                      {"study", model.study},
                      {"classes", model.classes},
                      {"columns", model.schema},
@@ -44,16 +43,9 @@ std::string model_json(const ModelFile& model) {
 }
 
 ModelFile load_model(const std::filesystem::path& path) {
-  const Json json = parse_json(read_file(path, kMaxModelBytes), path.string());
-  const auto fail = [&](std::string_view problem) {
-    return std::invalid_argument(fmt::format("{} {}.", path.string(), problem));
-  };
-  if (!json.contains("format") || json["format"] != kModelFormat) {
-    throw fail("is not a Leadline model; export one from a labeling study");
-  }
-  try {
-    if (json.at("version") > kModelVersion) throw fail("was written by a newer Leadline; upgrade Leadline");
-    ModelFile model{json.at("study"), json.at("classes"), json.at("columns")};
+  ModelFile model;
+  kModelFormat.read(parse_json(read_file(path, kMaxModelBytes), path.string()), path.string(), [&](const Json& json) {
+    model = {json.at("study"), json.at("classes"), json.at("columns")};
     model.classifier = {
         .options = {.model = json.at("model"), .classes = model.classes.size(), .seed = json.at("seed")},
         .centres = json.at("centres"),
@@ -62,12 +54,11 @@ ModelFile load_model(const std::filesystem::path& path) {
         .labels = json.at("labels"),
         .distance_limit = json.at("distance_limit"),
         .information_limit = json.at("information_limit")};
-    if (model.schema.width() != model.classifier.centres.size())
-      throw fail("is damaged: its columns do not fit its rows");
-    return model;
-  } catch (const Json::exception& error) {
-    throw fail(fmt::format("is damaged: {}", error.what()));
-  }
+    if (model.schema.width() != model.classifier.centres.size()) {
+      throw std::invalid_argument("its columns do not fit its rows");
+    }
+  });
+  return model;
 }
 
 Json describe_predictions(const planner::Predictions& predictions, const std::vector<std::string>& classes) {

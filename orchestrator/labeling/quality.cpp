@@ -5,6 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "orchestrator/assessment/assessment.hpp"
 #include "planner/numeric/random.hpp"
 
 namespace leadline {
@@ -58,15 +59,7 @@ Json describe_quality(const planner::ClassPredictions& predictions, const char* 
     quality[name + "_lower"] = std::max(0.0, resamples[kResamples / 40].*field + shift);
     quality[name + "_upper"] = resamples[kResamples - 1 - kResamples / 40].*field + shift;
   }
-  Json bins = Json::array();
-  for (const planner::ReliabilityBin& bin : scores.bins) {
-    bins.push_back({{"lower", static_cast<double>(bins.size()) / planner::kReliabilityBins},
-                    {"upper", static_cast<double>(bins.size() + 1) / planner::kReliabilityBins},
-                    {"count", bin.frequency.trials},
-                    {"confidence", bin.mean_probability},
-                    {"frequency", bin.frequency.value}});
-  }
-  return {{"quality", std::move(quality)}, {"reliability", std::move(bins)}};
+  return {{"quality", std::move(quality)}, {"reliability", describe_bins(scores)}};
 }
 
 std::vector<CurvePoint> audit_curve(const ScoredItems& audits) {

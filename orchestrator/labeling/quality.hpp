@@ -21,6 +21,8 @@ struct ScoredItems {
   /// The later half of the first `count`, or the last 30 if that is more: early audits scored a model long since
   /// improved on.
   planner::ClassPredictions recent(std::size_t count) const;
+  /// Those that speak for the model as it is now: all of a held-out table, or the recent audits.
+  planner::ClassPredictions current() const { return labels_seen.empty() ? all() : recent(labels.size()); }
 };
 
 struct CurvePoint {

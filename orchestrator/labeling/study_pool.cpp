@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "orchestrator/lab/refusal.hpp"
+#include "orchestrator/matching/quality_gate.hpp"
 
 namespace leadline {
 
@@ -38,6 +39,7 @@ void StudyPool::add(db::Items items, const Json& detail) {
     objects_[first + row] = known->second;
   }
   pictures_.push_back({first, detail.value("folder", ""), std::move(items.images), std::move(items.grasps)});
+  if (gate_) held_back_ += gate_->judge(items.features, feature_names_, too_poor_);
   learner_->add_items(std::move(items.features), std::span(objects_).subspan(first));
 }
 

@@ -4,6 +4,7 @@
 #include <deque>
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <span>
@@ -18,6 +19,8 @@
 
 namespace leadline {
 
+class QualityGate;
+
 /// Labelled items that only ever score the model.
 struct HeldOut {
   std::set<std::string> ids;
@@ -29,7 +32,9 @@ struct HeldOut {
 /// A labeling study's items, numbered from 0 as they came. The learner holds their features.
 class StudyPool {
  public:
-  explicit StudyPool(planner::LabelingOptions options) : options_(std::move(options)) {}
+  /// `gate` may be null.
+  StudyPool(planner::LabelingOptions options, std::shared_ptr<const QualityGate> gate)
+      : options_(std::move(options)), gate_(std::move(gate)) {}
 
   /// `detail` is that of the `items` entry: `columns` with the first, and perhaps `folder` and `held_out`.
   void add(db::Items items, const Json& detail);
@@ -45,6 +50,10 @@ class StudyPool {
   std::size_t require(const std::string& id) const;
   const std::string& id(std::size_t item) const { return ids_[item]; }
   std::span<const float> features(std::size_t item) const { return learner_->features(item); }
+
+  /// Whether the study's matcher finds the item too poor to label.
+  bool is_held_back(std::size_t item) const { return gate_ && too_poor_[item]; }
+  std::size_t held_back() const { return held_back_; }
 
   bool has_object(const std::string& name) const { return object_numbers_.contains(name); }
   std::uint32_t object_number(std::size_t item) const { return objects_[item]; }
@@ -70,6 +79,9 @@ class StudyPool {
   const Pictures& pictures_of(std::size_t item) const;
 
   planner::LabelingOptions options_;
+  std::shared_ptr<const QualityGate> gate_;
+  std::vector<bool> too_poor_;
+  std::size_t held_back_ = 0;
   std::optional<PoolSchema> schema_;
   std::vector<std::string> feature_names_;
   std::optional<planner::Learner> learner_;

@@ -26,7 +26,8 @@ std::vector<std::size_t> QualityGate::places_in(const std::vector<std::string>& 
     if (found == by_name.end()) {
       throw std::invalid_argument(fmt::format(
           "`pool.matcher` reads the column {}, which is not among the pool's features; add it, or train a matcher on "
-          "this pool's columns.", quote_cell(name)));
+          "this pool's columns.",
+          quote_cell(name)));
     }
     places.push_back(found->second);
   }
@@ -35,11 +36,12 @@ std::vector<std::size_t> QualityGate::places_in(const std::vector<std::string>& 
 
 void QualityGate::check(const std::vector<std::string>& feature_names) const { std::ignore = places_in(feature_names); }
 
-void QualityGate::judge(std::span<const float> features, const std::vector<std::string>& feature_names,
-                        std::vector<bool>& too_poor) const {
+std::size_t QualityGate::judge(std::span<const float> features, const std::vector<std::string>& feature_names,
+                               std::vector<bool>& too_poor) const {
   constexpr std::size_t kRowsAtOnce = 8192;
   const std::vector<std::size_t> places = places_in(feature_names);
   std::vector<float> vectors;
+  std::size_t count = 0;
   while (!features.empty()) {
     const std::size_t rows = std::min(kRowsAtOnce, features.size() / feature_names.size());
     vectors.clear();
@@ -48,16 +50,32 @@ void QualityGate::judge(std::span<const float> features, const std::vector<std::
     }
     for (const float quality : file_.matcher.encoder.qualities({vectors.data(), rows, places.size()})) {
       too_poor.push_back(quality < least_quality_);
+      count += too_poor.back() ? 1 : 0;
     }
   }
+  return count;
 }
 
-Json with_matcher_inside(Json study) {
-  const Json::json_pointer matcher("/pool/matcher");
-  if (study.contains(matcher) && study[matcher].is_string()) {
-    study[matcher] = matcher_json(load_matcher(study[matcher].get<std::string>()));
+Json with_stored_matcher(Json study) {
+  const Json::json_pointer path("/pool/matcher");
+  if (study.contains(path) && study[path].is_string()) {
+    study["pool"]["stored_matcher"] = matcher_json(load_matcher(study[path].get<std::string>()));
   }
   return study;
+}
+
+Json without_stored_matcher(Json study) {
+  if (study.contains("pool") && study["pool"].is_object()) study["pool"].erase("stored_matcher");
+  return study;
+}
+
+std::shared_ptr<const QualityGate> parse_quality_gate(const Fields& pool) {
+  if (pool.text("matcher", "").empty()) {
+    if (pool.has("min_quality")) pool.reject("min_quality", "needs `pool.matcher`");
+    return nullptr;
+  }
+  return std::make_shared<QualityGate>(parse_matcher(pool.required("stored_matcher"), "`pool.matcher`"),
+                                       pool.number("min_quality", 0, 1, planner::kLeastQuality));
 }
 
 }  // namespace leadline

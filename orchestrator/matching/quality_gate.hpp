@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "orchestrator/common/fields.hpp"
 #include "orchestrator/matching/matcher_file.hpp"
 
 namespace leadline {
@@ -17,9 +19,9 @@ class QualityGate {
   /// Throws std::invalid_argument unless the pool's features include the matcher's.
   void check(const std::vector<std::string>& feature_names) const;
 
-  /// Appends whether each row of `features` is too poor. One that lacks a value which the matcher reads always is.
-  void judge(std::span<const float> features, const std::vector<std::string>& feature_names,
-             std::vector<bool>& too_poor) const;
+  /// Appends whether each row of `features` is too poor, as one is that lacks a value. Returns how many are.
+  std::size_t judge(std::span<const float> features, const std::vector<std::string>& feature_names,
+                    std::vector<bool>& too_poor) const;
 
  private:
   [[nodiscard]] std::vector<std::size_t> places_in(const std::vector<std::string>& feature_names) const;
@@ -28,7 +30,13 @@ class QualityGate {
   double least_quality_;
 };
 
-/// Replaces the path at `pool.matcher`, if any, by the matcher itself, so that the lab file needs no other.
-Json with_matcher_inside(Json study);
+/// Copies the matcher that `pool.matcher` names, if any, to `pool.stored_matcher`, so that the lab file needs no other.
+Json with_stored_matcher(Json study);
+
+/// The study as its owner wrote it.
+Json without_stored_matcher(Json study);
+
+/// From the `pool` table of a stored study. Null where it names no matcher.
+std::shared_ptr<const QualityGate> parse_quality_gate(const Fields& pool);
 
 }  // namespace leadline
