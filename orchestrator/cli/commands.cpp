@@ -10,6 +10,7 @@ std::vector<Command> step_commands();
 std::vector<Command> result_commands();
 std::vector<Command> assess_commands();
 std::vector<Command> match_commands();
+std::vector<Command> simulation_commands();
 std::vector<Command> lab_commands();
 
 std::vector<Command> commands() {
@@ -21,6 +22,7 @@ std::vector<Command> commands() {
            result_commands,
            assess_commands,
            match_commands,
+           simulation_commands,
            lab_commands,
        }) {
     std::ranges::move(group(), std::back_inserter(all));

@@ -132,6 +132,11 @@ Json Lab::list_studies() {
   return {{"studies", std::move(studies)}};
 }
 
+Json Lab::replay(const std::string& name) {
+  slot(name);  // Refuses an unknown name.
+  return make_study(file_.study(name).value())->replay();
+}
+
 std::vector<std::string> Lab::watched() {
   const std::lock_guard lock(slots_mutex_);
   if (!with_schedule_) with_schedule_ = scheduled();

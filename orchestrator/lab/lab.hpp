@@ -54,6 +54,8 @@ class Lab : public Operations {
 
   Json create_study(const Json& spec);
   Json list_studies();
+  /// Derives the study's picks again from its log, while its other calls go on.
+  Json replay(const std::string& name);
 
   db::LabFile& file() { return file_; }
   Tokens& tokens() { return tokens_; }

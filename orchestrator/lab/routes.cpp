@@ -94,6 +94,7 @@ constexpr auto kRoutes = std::to_array<Route>({
     {"POST", "studies/{name}/resume", kOwner, change_state<db::Kind::kResumed>},
     {"POST", "studies/{name}/finish", kOwner, change_state<db::Kind::kFinished>},
     {"GET", "studies/{name}/samples", kOwner, operation<Study, &Study::samples>},
+    {"GET", "studies/{name}/replay", kOwner, [](const Errand& e) { return as_reply(e.lab.replay(e.study)); }},
     {"GET", "studies/{name}/details", kOwner,
      [](const Errand& e) { return on_study(e, std::mem_fn(&Study::details)); }},
     {"GET", "studies/{name}/report", kOwner, [](const Errand& e) { return on_study(e, std::mem_fn(&Study::report)); }},

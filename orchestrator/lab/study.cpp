@@ -47,7 +47,7 @@ void Study::load() {
 }
 
 void Study::record(std::vector<db::Entry> entries, const db::Attachments& bulk) {
-  if (entries.empty()) return;
+  if (entries.empty() || is_replay_) return;
   const Time time = now();
   std::int64_t request = log_.next_request();
   std::int64_t sample = log_.next_sample();

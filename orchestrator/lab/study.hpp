@@ -46,6 +46,8 @@ class Study {
   /// Call one of these first.
   void create();
   void load();
+  /// Loads the study, and has it pick again before each recorded request. It then stores nothing, so discard it.
+  Json replay();
 
   /// Does what time alone, or an interrupted call, has left to do. Call before each operation.
   void settle();
@@ -134,6 +136,7 @@ class Study {
   virtual void add_to_details(Json& json) = 0;
   virtual std::string render_report(const Json& details) const = 0;
 
+  std::vector<db::Entry> pick_again(const db::Entry& asked, std::size_t count);
   void absorb(db::Entry entry);
   void announce(const db::Entry& entry) const;
   db::Entry lend(db::Entry pick, const Actor& actor) const;
@@ -144,6 +147,7 @@ class Study {
   std::string shown_spec_;  ///< Without the matcher, which can be megabytes.
   StudyLog log_;
   bool review_due_ = false;
+  bool is_replay_ = false;
 };
 
 /// The entry that takes a sample back.

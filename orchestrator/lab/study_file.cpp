@@ -59,7 +59,8 @@ Json json_of(const toml::node& node, int depth) {
   });
 }
 
-/// Puts the file's name before `message`, with the line of the first key that the message names.
+}  // namespace
+
 std::string locate_in_study_file(const std::filesystem::path& path, const std::string& message) {
   const toml::table table = parse_toml(path);
   std::istringstream words(message);
@@ -71,8 +72,6 @@ std::string locate_in_study_file(const std::filesystem::path& path, const std::s
   }
   return fmt::format("{}: {}", path.string(), message);
 }
-
-}  // namespace
 
 Json read_study_file(const std::filesystem::path& path) {
   Json study = json_of(parse_toml(path), 0);
