@@ -142,7 +142,8 @@ Reply CalibrationStudy::export_file(const std::string& format) {
   const planner::CorrectionTable table = model().correction();
   const double offset_mm = spec_.camera.origin_offset_mm;
   sensors::Correction correction{
-      .camera = {.source = spec_.camera.source, .type = spec_.camera.type, .serial = spec_.camera.serial},
+      .pixel_noise = pixel_noise(),
+      .camera = camera_identity(),
       .provenance = {.study = row().name,
                      .time = format_time(log().sample(learnt_.back()).told->at),
                      .software = fmt::format("Leadline {}", version()),

@@ -30,7 +30,7 @@ CalibrationStudy::CalibrationStudy(StudyContext context, const db::StudyRow& row
 
 void CalibrationStudy::begin() {
   model();
-  if (spec_.camera.source == "table") camera_ = open_camera(spec_.camera);
+  if (spec_.camera.replays_placements()) camera();
 }
 
 void CalibrationStudy::apply(const db::Entry& entry) {
@@ -48,6 +48,10 @@ void CalibrationStudy::apply(const db::Entry& entry) {
     unreachable_.push_back(&entry);
   }
   if (entry.kind == kWithdrawal) std::erase(unreachable_, log().sample(entry.sample).told);
+
+  if (entry.kind == kSample && !entry.detail.empty()) captured_.push_back(&entry);
+  if (entry.kind == kRequest) asked_at_ = std::chrono::steady_clock::now();
+  if (spec_.camera.live() && log().state() != db::State::kActive && !awaits_camera()) release_camera();
 }
 
 const planner::Calibration& CalibrationStudy::model() {
@@ -94,6 +98,9 @@ std::optional<Study::Shortfall> CalibrationStudy::warm_up() {
 }
 
 Study::Offer CalibrationStudy::offer(const Actor& /*actor*/, const Wish& wish) {
+  // A camera warms up only while it runs, and a folder must be watched before its frames come.
+  const bool starts_early = spec_.camera.warm_up_s > 0 || spec_.camera.source == "folder";
+  if (spec_.camera.live() && starts_early && !context().simulation) camera();
   if (auto waiting = warm_up()) return {.shortfall = std::move(*waiting)};
   bind_siblings();
 
@@ -147,9 +154,9 @@ Json CalibrationStudy::take_answer(const Fields& arguments, db::Entry answer, co
   return store_placement(std::move(answer), actor);
 }
 
-Json CalibrationStudy::store_placement(db::Entry answer, const Actor& actor) {
+Json CalibrationStudy::store_placement(db::Entry answer, const Actor& actor, const db::Attachments& bulk) {
   bind_siblings();
-  answer.camera = camera_name();
+  if (answer.camera.empty()) answer.camera = camera_name();
   if (answer.request != 0 && log().request(answer.request).asked->rule == "random") {
     // A uniform draw, scored before the model learns from it, is what a conformal interval needs.
     const planner::Placement placement = placement_of(answer, spec_.camera.origin_offset_mm);
@@ -160,11 +167,11 @@ Json CalibrationStudy::store_placement(db::Entry answer, const Actor& actor) {
     detail["expected"] = {{"error_mm", expected.error_mm}, {"sd_mm", sd_mm}};
     answer.detail = detail.dump();
   }
-  return store(std::move(answer), actor);
+  return store(std::move(answer), actor, bulk);
 }
 
 std::string CalibrationStudy::camera_name() const {
-  if (!spec_.camera.serial.empty()) return spec_.camera.serial;
+  if (std::string serial = camera_identity().serial; !serial.empty()) return serial;
   return spec_.camera.type.empty() ? spec_.camera.source : spec_.camera.type;
 }
 

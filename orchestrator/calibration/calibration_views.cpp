@@ -131,6 +131,8 @@ void CalibrationStudy::add_progress(Json& json) {
 void CalibrationStudy::add_to_status(Json& json) {
   const planner::Calibration& fitted = model();
   json["source"] = spec_.camera.source;
+  json["places_board"] = spec_.camera.places_board();
+  if (awaits_camera()) json["awaits_camera"] = true;
   if (!spec_.camera.type.empty()) json["camera_type"] = spec_.camera.type;
   json["min_mm"] = spec_.planner.min_mm;
   json["max_mm"] = spec_.planner.max_mm;

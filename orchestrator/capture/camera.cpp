@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "orchestrator/capture/frame_camera.hpp"
 #include "orchestrator/common/files.hpp"
 #include "orchestrator/table/table.hpp"
 #include "planner/calibration/simulated_curve.hpp"
+#include "sensors/sources/kinds.hpp"
 
 namespace leadline {
 namespace {
@@ -13,41 +15,51 @@ namespace {
 /// How far from the distance asked for a simulated operator puts the board.
 constexpr double kPlacingErrorMm = 5;
 
+/// A simulated camera gives frames over a real one's range, and beyond it bare readings.
+bool can_render(double distance_mm) { return distance_mm >= 100 && distance_mm <= 10'000; }
+
 class SimulatedCamera : public Camera {
  public:
-  explicit SimulatedCamera(const CameraSpec& spec)
-      : curve_(planner::simulated_curve(spec.curve, spec.seed)),
-        random_(spec.seed),
-        offset_mm_(spec.origin_offset_mm) {}
+  SimulatedCamera(const CameraSpec& spec, bool render)
+      : curve_(planner::simulated_curve(spec.curve, spec.seed)), random_(spec.seed), offset_mm_(spec.origin_offset_mm) {
+    if (!render) return;
+    sensors::CameraModel model{
+        .error_mm = [curve = curve_, offset_mm = offset_mm_](double mm) { return curve.error_mm(mm) + offset_mm; },
+        .pixel_noise_mm = curve_.noise_mm};
+    if (spec.width > 0) model.width = spec.width, model.height = spec.height;
+    frames_.emplace(spec, [model] { return sensors::simulated_source(model, model.pixel_noise_mm); });
+  }
 
   Capture capture(const Shot& shot) override {
     planner::Random random = random_.fork(shot.sample);
     const double slip_mm = random.uniform(-kPlacingErrorMm, kPlacingErrorMm);
-    const double true_mm = shot.true_mm ? *shot.true_mm : std::max(0.0, std::round(*shot.asked_mm + slip_mm));
-    return {true_mm, {curve_.read(true_mm, random) + offset_mm_}};
+    Shot placed = shot;
+    if (!shot.true_mm) placed.true_mm = std::max(0.0, std::round(*shot.asked_mm + slip_mm));
+    if (frames_ && can_render(*placed.true_mm)) return frames_->capture(placed);
+    return {*placed.true_mm, {curve_.read(*placed.true_mm, random) + offset_mm_}};
+  }
+
+  Json preview(const Shot& shot) override {
+    return frames_ && can_render(shot.wanted_mm()) ? frames_->preview(shot) : Camera::preview(shot);
   }
 
  private:
   planner::SimulatedCurve curve_;
   planner::Random random_;
   double offset_mm_;
+  std::optional<FrameCamera> frames_;
 };
 
 /// Answers from the nearest placement of a recorded table that the study has not had yet.
 class TableCamera : public Camera {
  public:
   explicit TableCamera(const CameraSpec& spec)
-      : rows_(read_measurements(read_file(spec.path, kMaxTableBytes), spec.path, spec.columns)) {}
+      : rows_(read_measurements(read_file(spec.path, kMaxTableBytes), spec.path.string(), spec.columns)) {}
 
   Capture capture(const Shot& shot) override {
-    const double wanted_mm = shot.true_mm ? *shot.true_mm : *shot.asked_mm;
-    const auto gap_mm = [&](std::size_t row) { return std::abs(rows_[row].true_mm - wanted_mm); };
-    std::optional<std::size_t> nearest;
-    for (std::size_t row = 0; row < rows_.size(); ++row) {
-      if ((!nearest || gap_mm(row) < gap_mm(*nearest)) && !shot.used_rows.contains(row)) nearest = row;
-    }
-    if (!nearest) return {};
-    return {rows_[*nearest].true_mm, rows_[*nearest].readings_mm, nearest};
+    const std::optional<std::size_t> row = sensors::nearest_unused(rows_, shot.wanted_mm(), shot.used_rows);
+    if (!row) return {};
+    return {rows_[*row].true_mm, rows_[*row].readings_mm, {{"row", *row}}};
   }
 
  private:
@@ -56,25 +68,17 @@ class TableCamera : public Camera {
 
 }  // namespace
 
-CameraSpec::CameraSpec(const Fields& study, std::uint64_t planner_seed) {
-  const Fields camera = study.table("camera", {"source", "type", "serial", "path", "curve", "seed", "true_column",
-                                               "reading_column", "unit", "origin_offset_mm", "warm_up_s"});
-  source = camera.choice("source", {"manual", "simulated", "table"}, "manual");
-  type = camera.name("type", "");
-  serial = camera.name("serial", "");
-  path = source == "table" ? camera.text("path") : camera.text("path", "");
-  curve = camera.choice("curve", {"textbook", "stereo", "tof"}, "stereo");
-  seed = camera.whole("seed", 0, INT64_MAX, planner_seed);
-  columns = {camera.text("true_column", ""), camera.text("reading_column", ""),
-             camera.choice("unit", {"m", "cm", "mm"}, "")};
-  origin_offset_mm = camera.number("origin_offset_mm", -1000, 1000, 0);
-  warm_up_s = camera.number("warm_up_s", 0, 86'400, 0);
-}
+Json Camera::preview(const Shot& /*shot*/) { return {{"connected", true}, {"message", "There is no image to show."}}; }
 
-std::shared_ptr<Camera> open_camera(const CameraSpec& spec) {
-  if (spec.simulated()) return std::make_shared<SimulatedCamera>(spec);
+std::shared_ptr<Camera> open_camera(const CameraSpec& spec, bool simulation) {
+  if (spec.source == "manual") {
+    throw std::invalid_argument("A `manual` camera cannot be captured from; tell its reading instead.");
+  }
+  if (spec.simulated()) return std::make_shared<SimulatedCamera>(spec, spec.render.value_or(!simulation));
   if (spec.source == "table") return std::make_shared<TableCamera>(spec);
-  throw std::invalid_argument("A `manual` camera cannot be captured from; tell its reading instead.");
+  if (simulation) throw std::invalid_argument("A simulation cannot use a real camera.");
+  if (spec.replay) sensors::open_source(spec);  // Its names are checked now, where a mistake is the caller's.
+  return std::make_shared<FrameCamera>(spec, [spec] { return sensors::open_source(spec); });
 }
 
 }  // namespace leadline

@@ -7,27 +7,11 @@
 #include <string>
 #include <vector>
 
-#include "orchestrator/common/fields.hpp"
-#include "orchestrator/table/measurements.hpp"
+#include <nlohmann/json.hpp>
+
+#include "orchestrator/capture/camera_spec.hpp"
 
 namespace leadline {
-
-/// A study's `camera` table.
-struct CameraSpec {
-  CameraSpec(const Fields& study, std::uint64_t planner_seed);
-
-  std::string source;
-  std::string type;
-  std::string serial;
-  std::string path;
-  std::string curve;
-  std::uint64_t seed = 0;
-  MeasurementOptions columns;
-  double origin_offset_mm = 0;
-  double warm_up_s = 0;
-
-  bool simulated() const { return source == "simulated"; }
-};
 
 /// What a camera is told of the placement that it is to read.
 struct Shot {
@@ -35,22 +19,36 @@ struct Shot {
   std::optional<double> asked_mm;  ///< For a camera that places the board itself.
   std::int64_t sample = 0;         ///< The number that the sample will get, which seeds a simulated reading.
   std::set<std::size_t> used_rows;
+  sensors::Instant asked_at;
+  sensors::CameraIdentity expected;  ///< What the study knows of its camera. One that differs is refused.
+
+  double wanted_mm() const { return true_mm ? *true_mm : asked_mm.value(); }
 };
 
 struct Capture {
   double true_mm = 0;
   std::vector<double> readings_mm;  ///< Empty when a recording has no placement left.
-  std::optional<std::size_t> row;   ///< Of a recording.
+  /// Stored with the sample: a recording's `row`, and from frames `board` and `camera`.
+  Json detail;
+  std::string png;  ///< A small depth image, from frames.
 };
 
-/// Gives the readings of a placement. `capture` may block, and is called with no study locked.
+/// Gives the readings of a placement. `capture` and `preview` may block, and are called with no study locked.
 class Camera {
  public:
   virtual ~Camera() = default;
+
+  /// Throws sensors::CaptureRefused or sensors::CameraUnavailable, with what to do about it.
   virtual Capture capture(const Shot& shot) = 0;
+  /// The reply to `GET preview`.
+  virtual Json preview(const Shot& shot);
+  virtual bool working() const { return true; }
+  /// Makes a capture that is waiting give up.
+  virtual void close() {}
 };
 
-/// Throws std::invalid_argument for a `manual` camera, and for a table that cannot be read.
-std::shared_ptr<Camera> open_camera(const CameraSpec& spec);
+/// Throws std::invalid_argument for a `manual` camera, for a table that cannot be read, and in a `simulation` for a
+/// live camera. Returns at once whether or not a live camera is there.
+std::shared_ptr<Camera> open_camera(const CameraSpec& spec, bool simulation = false);
 
 }  // namespace leadline

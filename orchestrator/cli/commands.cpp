@@ -11,6 +11,8 @@ std::vector<Command> result_commands();
 std::vector<Command> assess_commands();
 std::vector<Command> match_commands();
 std::vector<Command> simulation_commands();
+std::vector<Command> camera_commands();
+std::vector<Command> correct_commands();
 std::vector<Command> lab_commands();
 
 std::vector<Command> commands() {
@@ -23,6 +25,8 @@ std::vector<Command> commands() {
            assess_commands,
            match_commands,
            simulation_commands,
+           camera_commands,
+           correct_commands,
            lab_commands,
        }) {
     std::ranges::move(group(), std::back_inserter(all));

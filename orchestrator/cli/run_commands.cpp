@@ -32,7 +32,7 @@ std::string adopt(Operations& lab, const std::filesystem::path& file) {
 void run_calibration(Sitting sitting, const Json& status, const Json& arguments) {
   if (arguments.contains("command")) throw std::invalid_argument("--command is for a labeling study.");
   if (status["state"] == "paused") sitting.post("resume");
-  if ((status["source"] != "simulated" && status["source"] != "table") || arguments.contains("by_hand")) {
+  if (status["places_board"] == false || arguments.contains("by_hand")) {
     return calibrate_by_hand(sitting);
   }
   const Json stop = status["study"].value("stop", Json::object());
@@ -97,7 +97,12 @@ std::optional<Json> Sitting::next_request() const {
     const Json reply = post("ask", {{"resume", true}});
     if (!reply["requests"].empty()) return reply["requests"].front();
     if (reply["reason"] != "finished") say(reply["message"]);
-    if (reply["reason"] != "warming_up" || !wait_seconds(reply["retry_after_s"])) break;
+    if (status().contains("awaits_camera")) {
+      while (status().contains("awaits_camera") && wait_seconds(0.5)) {
+      }
+    } else if (reply["reason"] != "warming_up" || !wait_seconds(reply["retry_after_s"])) {
+      break;
+    }
   }
   return std::nullopt;
 }

@@ -161,6 +161,20 @@ std::vector<std::string> Lab::scheduled() {
   return names;
 }
 
+void Lab::release_cameras() {
+  std::vector<Slot*> loaded;
+  {
+    const std::lock_guard lock(slots_mutex_);
+    for (const auto& [name, held] : slots_) {
+      if (!held->watched) loaded.push_back(held.get());
+    }
+  }
+  for (Slot* held : loaded) {
+    const std::lock_guard lock(held->mutex);
+    if (auto* calibration = dynamic_cast<CalibrationStudy*>(held->study.get())) calibration->release_camera();
+  }
+}
+
 Lab::Subscription Lab::listen(Listener listener) {
   const std::lock_guard lock(listeners_mutex_);
   const auto place = listeners_.insert(listeners_.end(), std::move(listener));

@@ -48,6 +48,8 @@ class Lab : public Operations {
   void tick();
   /// The unfinished campaigns that have a schedule.
   std::vector<std::string> scheduled();
+  /// Ends the captures that are waiting for a camera.
+  void release_cameras();
 
   /// `listener` is called with a study locked, so it must be quick and must not call the lab.
   [[nodiscard]] Subscription listen(Listener listener);

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "orchestrator/calibration/calibration_study.hpp"
+#include "orchestrator/capture/camera_json.hpp"
 #include "orchestrator/lab/lab.hpp"
 #include "orchestrator/labeling/labeling_study.hpp"
 
@@ -25,7 +26,11 @@ Reply on_study(const Errand& errand, const auto& work) {
       throw std::invalid_argument(fmt::format("`{}` does not apply to {}, which is a {} study.",
                                               path.substr(path.rfind('/') + 1), errand.study, study.row().kind));
     }
-    reply = as_reply(work(*of_kind));
+    if constexpr (std::is_void_v<decltype(work(*of_kind))>) {
+      work(*of_kind);
+    } else {
+      reply = as_reply(work(*of_kind));
+    }
   });
   return reply;
 }
@@ -57,9 +62,21 @@ Reply capture(const Errand& errand) {
   Reply retried = on_study<CalibrationStudy>(
       errand, [&](CalibrationStudy& study) { return study.begin_capture(errand.call, read_camera); });
   if (!read_camera) return retried;
-  const Capture captured = read_camera();
+  Capture captured;
+  try {
+    captured = read_camera();
+  } catch (const sensors::CameraUnavailable& trouble) {
+    on_study<CalibrationStudy>(errand, [&](CalibrationStudy& study) { study.lose_camera(trouble.what()); });
+    throw;
+  }
   return on_study<CalibrationStudy>(errand,
                                     [&](CalibrationStudy& study) { return study.end_capture(errand.call, captured); });
+}
+
+Reply preview(const Errand& errand) {
+  std::function<Json()> look;
+  on_study<CalibrationStudy>(errand, [&](CalibrationStudy& study) { look = study.begin_preview(); });
+  return {look()};
 }
 
 Reply back_up(const Errand& errand) {
@@ -75,6 +92,7 @@ constexpr auto kRoutes = std::to_array<Route>({
     {"GET", "studies", kAnyToken, [](const Errand& e) { return as_reply(e.lab.list_studies()); }},
     {"POST", "studies", kOwner, [](const Errand& e) { return as_reply(e.lab.create_study(e.call.arguments)); }},
     {"POST", "columns", kOwner, [](const Errand& e) { return as_reply(preview_columns(e.call)); }, kTable},
+    {"GET", "cameras", kOwner, [](const Errand&) { return as_reply(list_cameras()); }},
     {"GET", "tokens", kOwner, [](const Errand& e) { return as_reply(e.lab.tokens().list()); }},
     {"POST", "tokens", kOwner,
      [](const Errand& e) { return as_reply(e.lab.tokens().issue(e.call.arguments, e.lab.now())); }},
@@ -101,6 +119,8 @@ constexpr auto kRoutes = std::to_array<Route>({
     {"GET", "studies/{name}/export", kOwner, export_file},
 
     {"POST", "studies/{name}/capture", kAnyToken, capture, kCamera},
+    {"GET", "studies/{name}/preview", kAnyToken, preview, kCamera},
+    {"GET", "studies/{name}/frame", kOwner, operation<CalibrationStudy, &CalibrationStudy::frame>},
     {"POST", "studies/{name}/import", kOwner, operation<CalibrationStudy, &CalibrationStudy::import_table>, kTable},
 
     {"POST", "studies/{name}/items", kOwner, operation<LabelingStudy, &LabelingStudy::import_items>, kTable},

@@ -57,6 +57,7 @@ struct Service::Parts {
   ~Parts() {
     clock_thread = {};
     robots.stop();
+    lab.release_cameras();
     asio::post(io, [this] {
       network.stopping = true;
       beast::error_code ignored;

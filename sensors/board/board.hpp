@@ -24,6 +24,7 @@ struct Region {
 
   Pixel centre() const { return {x + (width - 1) / 2.0, y + (height - 1) / 2.0}; }
   double area() const { return static_cast<double>(width) * height; }
+  bool operator==(const Region&) const = default;
 };
 
 /// Where to look for the board: around the optical axis, around a point, or in a region and nowhere else.

@@ -37,57 +37,71 @@ void measure_motion(BoardMeasurement& measurement) {
   }
   measurement.motion_mm = std::ranges::max(levels) - std::ranges::min(levels);
   // Three medians of pure jitter seldom span six standard errors of a mean.
-  measurement.motion_by_chance_mm = 6 * jitter_of(readings) * std::sqrt(static_cast<double>(parts) / count);
+  constexpr double kWorstJitter = 0.005;  // Of the reading. More than this is a board that shakes.
+  const double jitter_mm = std::min(jitter_of(readings), kWorstJitter * measurement.board.reading_mm);
+  measurement.motion_by_chance_mm = 6 * jitter_mm * std::sqrt(static_cast<double>(parts) / static_cast<double>(count));
+}
+
+std::vector<float> probe(const DepthFrame& frame, const Board& board) {
+  const Region& region = board.measured;
+  const int step = 1 + std::max(region.width, region.height) / 40;
+  std::vector<float> depths;
+  for (int y = region.y; y < region.y + region.height; y += step) {
+    for (int x = region.x; x < region.x + region.width; x += step) {
+      const DepthPoint point{static_cast<float>(x), static_cast<float>(y), static_cast<float>(frame.depth_mm(x, y))};
+      depths.push_back(std::abs(board.surface.plane.misfit(point)) < board.surface.tolerance ? point.z_mm : 0);
+    }
+  }
+  return depths;
 }
 
 }  // namespace
 
-std::optional<Board> BoardMeter::add(const DepthFrame& frame) {
+void BoardMeter::add(const DepthFrame& frame) {
   ++frames_;
   try {
-    boards_.push_back(find_board(frame, aim_));
+    const Board board = find_board(frame, aim_);
+    sightings_.push_back({board, probe(frame, board)});
   } catch (const CaptureRefused& refusal) {
     refusal_ = refusal.what();
-    return std::nullopt;
   }
-  update_probes(frame, boards_.back());
-  return boards_.back();
 }
 
-void BoardMeter::update_probes(const DepthFrame& frame, const Board& board) {
-  if (probes_.empty()) {
-    const Region& region = board.measured;
-    const int step = 1 + std::max(region.width, region.height) / 64;
-    for (int y = region.y; y < region.y + region.height; y += step) {
-      for (int x = region.x; x < region.x + region.width; x += step) probes_.push_back({x, y});
+void BoardMeter::add(const BoardMeter& later) {
+  frames_ += later.frames_;
+  sightings_.insert(sightings_.end(), later.sightings_.begin(), later.sightings_.end());
+}
+
+std::optional<double> BoardMeter::pixel_noise_mm() const {
+  struct Sums {
+    double count = 0, mean_mm = 0;
+  };
+  std::vector<Sums> pixels(sightings_.front().probes_mm.size());
+  double squares_mm2 = 0, freedom = 0;
+  for (const auto& [board, probes_mm] : sightings_) {
+    if (board.measured != sightings_.front().board.measured) return std::nullopt;
+    for (std::size_t index = 0; index < pixels.size(); ++index) {
+      if (probes_mm[index] == 0) continue;
+      auto& [count, mean_mm] = pixels[index];
+      const double surprise_mm = probes_mm[index] - mean_mm;
+      freedom += count > 0 ? 1 : 0;
+      mean_mm += surprise_mm / ++count;
+      squares_mm2 += surprise_mm * (probes_mm[index] - mean_mm);
     }
   }
-  for (Probe& probe : probes_) {
-    if (probe.x >= frame.width || probe.y >= frame.height) continue;
-    const double z_mm = frame.depth_mm(probe.x, probe.y);
-    if (std::abs(z_mm * board.surface.plane.inverse_depth(probe.x, probe.y) - 1) > board.surface.tolerance) continue;
-    const double surprise = z_mm - probe.mean_mm;
-    probe.mean_mm += surprise / ++probe.count;
-    probe.squares_mm2 += surprise * (z_mm - probe.mean_mm);
-  }
+  return freedom > 0 ? std::optional(std::sqrt(squares_mm2 / freedom)) : std::nullopt;
 }
 
 BoardMeasurement BoardMeter::result() const {
-  if (boards_.empty()) throw CaptureRefused(refusal_);
-  BoardMeasurement measurement{.board = boards_.back(), .frames = frames_};
+  if (sightings_.empty()) throw CaptureRefused(refusal_);
+  BoardMeasurement measurement{.board = sightings_.back().board, .frames = frames_, .pixel_noise_mm = pixel_noise_mm()};
   for (const auto figure : {&Board::reading_mm, &Board::tilt_deg, &Board::fill_rate, &Board::plane_rms_mm}) {
     std::vector<double> values;
-    values.reserve(boards_.size());
-    for (const Board& board : boards_) values.push_back(board.*figure);
+    values.reserve(sightings_.size());
+    for (const Sighting& sighting : sightings_) values.push_back(sighting.board.*figure);
     measurement.board.*figure = middle_of(values);
     if (figure == &Board::reading_mm) measurement.readings_mm = values;
   }
-  double squares_mm2 = 0, freedom = 0;
-  for (const Probe& probe : probes_) {
-    squares_mm2 += probe.squares_mm2;
-    freedom += std::max(probe.count - 1, 0.0);
-  }
-  if (freedom > 0) measurement.pixel_noise_mm = std::sqrt(squares_mm2 / freedom);
   measure_motion(measurement);
   return measurement;
 }

@@ -24,26 +24,27 @@ class BoardMeter {
  public:
   explicit BoardMeter(const Aim& aim = {}) : aim_(aim) {}
 
-  /// Returns the board in this frame, if it shows one.
-  std::optional<Board> add(const DepthFrame& frame);
+  void add(const DepthFrame& frame);
+  /// Adds the frames that another meter has seen.
+  void add(const BoardMeter& later);
+
+  std::size_t frames() const { return frames_; }
 
   /// Throws CaptureRefused, with the cause, unless some frame showed a board.
   BoardMeasurement result() const;
 
  private:
-  /// A pixel of the board, followed over time.
-  struct Probe {
-    int x, y;
-    double count = 0, mean_mm = 0, squares_mm2 = 0;
+  struct Sighting {
+    Board board;
+    std::vector<float> probes_mm;  ///< On a grid over `board.measured`. Zero off the board.
   };
 
-  void update_probes(const DepthFrame& frame, const Board& board);
+  std::optional<double> pixel_noise_mm() const;
 
   Aim aim_;
   std::size_t frames_ = 0;
   std::string refusal_ = "There are no frames to measure.";
-  std::vector<Board> boards_;
-  std::vector<Probe> probes_;
+  std::vector<Sighting> sightings_;
 };
 
 /// What a capture must meet.

@@ -35,15 +35,7 @@ constexpr std::array<NamedColumn<PixelNoise>, 2> kNoiseColumns{
 
 /// Calls `visit(section, key, value)` for each field that a file may leave out.
 void for_each_detail(auto& correction, const auto& visit) {
-  auto& camera = correction.camera;
-  visit("camera", "source", camera.source);
-  visit("camera", "type", camera.type);
-  visit("camera", "serial", camera.serial);
-  visit("camera", "firmware", camera.firmware);
-  visit("camera", "preset", camera.preset);
-  visit("camera", "width", camera.width);
-  visit("camera", "height", camera.height);
-  visit("camera", "unit_mm", camera.unit_mm);
+  for_each_field(correction.camera, [&](const char* key, auto& value) { visit("camera", key, value); });
   auto& provenance = correction.provenance;
   visit("provenance", "study", provenance.study);
   visit("provenance", "time", provenance.time);

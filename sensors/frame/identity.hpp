@@ -18,4 +18,16 @@ struct CameraIdentity {
   bool operator==(const CameraIdentity&) const = default;
 };
 
+/// Calls `visit(name, field)` for each field of a CameraIdentity.
+void for_each_field(auto& camera, const auto& visit) {
+  visit("source", camera.source);
+  visit("type", camera.type);
+  visit("serial", camera.serial);
+  visit("firmware", camera.firmware);
+  visit("preset", camera.preset);
+  visit("width", camera.width);
+  visit("height", camera.height);
+  visit("unit_mm", camera.unit_mm);
+}
+
 }  // namespace leadline::sensors

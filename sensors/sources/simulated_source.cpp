@@ -14,15 +14,9 @@ class SimulatedSource : public FrameSource {
   Footage take(const Order& order, const Pulse& pulse) override {
     planner::Random random(order.seed);
     const double shift_mm = placement_noise_mm_(order.distance_mm) * random.normal();
-    // Long ranges get a coarser unit and a larger board, as they would on a real bench.
     CameraModel camera = camera_;
-    while (order.distance_mm > 50'000 * camera.unit_mm) camera.unit_mm *= 10;
-    // Readings are never negative, so a board at the lens reads as the least that the camera can say.
-    const double least_mm = 5 * (camera.unit_mm + camera.pixel_noise_mm(order.distance_mm));
-    camera.error_mm = [&](double true_mm) {
-      return std::max(camera_.error_mm(true_mm) + shift_mm, least_mm - true_mm);
-    };
-    const Scene scene{.distance_mm = std::max(order.distance_mm, 1.0),
+    camera.error_mm = [&](double true_mm) { return camera_.error_mm(true_mm) + shift_mm; };
+    const Scene scene{.distance_mm = order.distance_mm,
                       .tilt_deg = random.uniform(-6, 6),
                       .side_mm = std::max(600.0, order.distance_mm / 5),
                       .wall_behind_mm = std::max(800.0, order.distance_mm / 4)};

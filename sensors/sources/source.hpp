@@ -34,7 +34,7 @@ struct SourceOptions {
   std::optional<double> unit_mm;         ///< For sources that cannot say.
   std::optional<Intrinsics> intrinsics;  ///< The same.
   bool replay = false;                   ///< A folder holds recorded placements, and is not watched for new files.
-  Seconds file_wait{30};                 ///< How long a capture waits for a watched folder's next file.
+  Seconds file_wait{10};                 ///< How long a capture waits for a watched folder's next file.
   Seconds patience{5};                   ///< A camera that is silent for longer is taken to be gone.
 };
 

@@ -1,0 +1,54 @@
+#include "planner/numeric/random.hpp"
+#include "sensors/board/board.hpp"
+#include "sensors/correction/frame_corrector.hpp"
+#include "sensors/files/depth_image.hpp"
+#include "sensors/frame/render.hpp"
+#include "tests/benchmarks/benchmark.hpp"
+
+namespace leadline::bench {
+namespace {
+
+/// A board that fills the view is the most work to follow.
+sensors::DepthFrame board_frame(int width, int height) {
+  return sensors::render({.width = width, .height = height, .pixel_noise_mm = [](double) { return 4.0; }},
+                         {.distance_mm = 1500, .tilt_deg = 8, .side_mm = 4000}, 1);
+}
+
+sensors::Correction bent_correction() {
+  sensors::Correction correction;
+  for (int mm = 300; mm <= 3000; mm += 10) correction.table.push_back({1.0 * mm, mm - 4e-6 * mm * mm, 4, 1});
+  return correction;
+}
+
+template <int kWidth, int kHeight>
+void measure_board(Stopwatch& stopwatch) {
+  const sensors::DepthFrame frame = board_frame(kWidth, kHeight);
+  stopwatch.time(51, [&] { sensors::find_board(frame); });
+}
+
+/// Readings drawn uniformly from 300 to 3000 mm. Each run corrects a fresh copy, and the copying is counted.
+template <class T, int kWidth, int kHeight>
+void correct_frame(Stopwatch& stopwatch) {
+  const double unit_mm = std::is_integral_v<T> ? 1 : sensors::kMetreMm;
+  planner::Random random(1);
+  std::vector<T> readings(kWidth * kHeight), pixels;
+  for (T& reading : readings) reading = static_cast<T>(random.uniform(300, 3000) / unit_mm);
+  const sensors::FrameCorrector corrector(bent_correction(), unit_mm);
+  stopwatch.time(51, [&] { corrector.correct(pixels = readings); });
+}
+
+void round_trip_png(Stopwatch& stopwatch) {
+  const std::string png = sensors::encode_depth_image(board_frame(1280, 720), sensors::ImageFormat::kPng);
+  stopwatch.time(11,
+                 [&] { encode_depth_image(sensors::decode_depth_image(png, 1).frame, sensors::ImageFormat::kPng); });
+}
+
+const Row kFrameRows[] = {{"library/measure/1280x720", measure_board<1280, 720>},
+                          {"library/measure/4096x2304", measure_board<4096, 2304>},
+                          {"library/correct/1280x720", correct_frame<std::uint16_t, 1280, 720>},
+                          {"library/correct/4096x2304", correct_frame<std::uint16_t, 4096, 2304>},
+                          {"library/correct/1280x720-float", correct_frame<float, 1280, 720>},
+                          {"library/read-and-write-png/1280x720", round_trip_png}};
+
+}  // namespace
+}  // namespace leadline::bench
