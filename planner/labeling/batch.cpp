@@ -1,26 +1,21 @@
 #include "planner/labeling/batch.hpp"
 
 #include <algorithm>
-#include <bitset>
 #include <cmath>
-#include <numeric>
 #include <optional>
 
 #include "planner/labeling/beliefs.hpp"
-#include "planner/labeling/distance.hpp"
 #include "planner/labeling/information.hpp"
+#include "planner/labeling/spacing.hpp"
 
 namespace leadline::planner {
 namespace {
 
+/// How many items are scored, with up to 32 classes; twice as many measured no better.
+constexpr std::size_t kCandidates = 2048;
+constexpr std::size_t kShortlistLength = 128;
 /// A few dozen members are told apart by about this many labels, after which BatchBALD would score every item zero.
 constexpr std::size_t kJointWindow = 10;
-
-std::size_t classes_seen(const Examples& examples) {
-  std::bitset<kMaxClasses> seen;
-  for (const int label : examples.labels) seen.set(label);
-  return seen.count();
-}
 
 /// What is left of an item's score once the cost of moving to its group is paid.
 double after_travel(const PickRequest& request, std::optional<std::uint32_t> from, std::uint32_t to) {
@@ -52,10 +47,9 @@ std::vector<std::size_t> draw_candidates(const PickRequest& request, std::size_t
 
 /// The best few of a sample of the available items, by the rule or, without a model, by lot.
 Shortlist make_shortlist(const PickRequest& request, const LabelingRule& rule, const Classifier* model,
-                         std::size_t classes, ItemPool& pool, Random random) {
-  const std::size_t count = std::min(request.count, pool.raw().count);
-  const std::size_t length = 256 + 4 * count;
-  const std::size_t scored = std::max(length, std::min<std::size_t>(2048, 65536 / classes));
+                         const Examples& examples, ItemPool& pool, Random random) {
+  const std::size_t length = kShortlistLength + 2 * request.count;
+  const std::size_t scored = std::max(length, std::min(kCandidates, 32 * kCandidates / examples.classes));
   const std::vector<std::size_t> items = draw_candidates(request, model ? scored : length, pool, random.fork(0));
   if (items.empty()) return {};
 
@@ -64,6 +58,9 @@ Shortlist make_shortlist(const PickRequest& request, const LabelingRule& rule, c
   if (model) {
     beliefs = believe_all(*model, Rows::of(pool.standardised(items), pool.raw().width));
     scores = rule.score(beliefs);
+    // A young model's boundary is mostly wrong, so picks are scattered around it.
+    const double doubt = rule.hedged ? std::min(1.0, 20 / static_cast<double>(examples.labels.size())) : 0;
+    for (float& score : scores) score *= static_cast<float>(1 - doubt * random.uniform());
   } else {
     for (float& score : scores) score = static_cast<float>(1 - random.uniform());
   }
@@ -86,36 +83,20 @@ Shortlist make_shortlist(const PickRequest& request, const LabelingRule& rule, c
   return shortlist;
 }
 
-/// How far each row of a shortlist is from the labelled items, and from those whose labels are awaited.
-class Spacing {
- public:
-  Spacing(Rows rows, Rows labelled, Rows lent)
-      : rows_(rows), labelled_(nearest_squared(rows, labelled)), awaited_(nearest_squared(rows, lent)) {}
-
-  void await(std::size_t row) {
-    const std::vector<float> squares = nearest_squared(rows_, rows_.slice(row, 1));
-    for (std::size_t i = 0; i < squares.size(); ++i) awaited_[i] = std::min(awaited_[i], squares[i]);
+/// Weighs a shortlist's scores by where its rows lie. The small powers let place decide only among similar scores.
+std::vector<double> spaced_scores(const std::vector<float>& scores, const LabelingRule& rule, bool guided,
+                                  Spacing& spacing) {
+  std::vector<double> spaced(scores.begin(), scores.end());
+  if (!rule.score) return spaced;
+  for (std::size_t row = 0; row < spaced.size(); ++row) {
+    spaced[row] *= guided ? spacing.freshness(row) : std::pow(spacing.isolation(row), 0.1);
   }
-
-  /// The share of a row's score that survives the awaited labels: all of it, unless one of those is nearer than any
-  /// label yet, and none for a copy of one.
-  [[nodiscard]] double freshness(std::size_t row) const {
-    const double scale = 1 * labelled_[row];
-    if (awaited_[row] > scale) return 1;
-    return awaited_[row] == 0 ? 0 : std::pow(awaited_[row] / scale, 0.5F);
+  if (guided && rule.hedged) {
+    const std::vector<float> reach = spacing.reach(scores);
+    for (std::size_t row = 0; row < spaced.size(); ++row) spaced[row] *= std::pow(0.1 + reach[row], 0.05);
   }
-
-  /// The distance to the nearest item that is labelled or awaited, or 1 if there is none.
-  [[nodiscard]] double isolation(std::size_t row) const {
-    const float square = std::min(labelled_[row], awaited_[row]);
-    return std::isfinite(square) ? std::sqrt(square) : 1;
-  }
-
- private:
-  Rows rows_;
-  std::vector<float> labelled_;
-  std::vector<float> awaited_;
-};
+  return spaced;
+}
 
 /// Scores a shortlist by BatchBALD, given the latest awaited items.
 class JointScores {
@@ -142,11 +123,10 @@ class JointScores {
 
 }  // namespace
 
-bool can_guide_picks(const Examples& examples) { return examples.labels.size() >= 10 && classes_seen(examples) > 1; }
-
 std::vector<ItemPick> pick_batch(const PickRequest& request, const LabelingRule& rule, const Classifier* model,
                                  const Examples& examples, ItemPool& pool, Random random) {
-  Shortlist list = make_shortlist(request, rule, model, examples.classes, pool, random.fork(0));
+  Shortlist list = make_shortlist(request, rule, model, examples, pool, random.fork(0));
+  if (list.items.empty()) return {};
   const std::size_t width = examples.rows.width;
   const std::vector<float> lent = pool.standardised(request.lent);
   Spacing spacing(Rows::of(list.rows, width), examples.rows, Rows::of(lent, width));
@@ -158,13 +138,14 @@ std::vector<ItemPick> pick_batch(const PickRequest& request, const LabelingRule&
   std::optional<std::uint32_t> group = request.group;
   while (picks.size() < std::min(request.count, list.items.size())) {
     if (joint) list.scores = joint->scores();
+    const std::vector<double> scores = spaced_scores(list.scores, rule, model != nullptr, spacing);
     std::size_t best = 0;
     double best_score = -1;
     for (std::size_t row = 0; row < list.items.size(); ++row) {
-      if (taken[row]) continue;
-      double score = list.scores[row] * after_travel(request, group, pool.group(list.items[row]));
-      if (rule.score) score *= model ? spacing.freshness(row) : std::pow(spacing.isolation(row), 0.1F);
-      if (score > best_score) std::tie(best, best_score) = std::pair(row, score);
+      const double score = scores[row] * after_travel(request, group, pool.group(list.items[row]));
+      if (taken[row] || score <= best_score) continue;
+      best = row;
+      best_score = score;
     }
     picks.push_back({list.items[best], best_score});
     taken[best] = true;

@@ -9,11 +9,9 @@
 
 namespace leadline::planner {
 
-/// Picks greedily from a seeded sample of the available items. Without a model, picks only explore.
+/// Picks greedily from a seeded sample of the available items. Without a model, picks are drawn by lot, leaning toward
+/// items far from the rest unless the rule is `random`.
 std::vector<ItemPick> pick_batch(const PickRequest& request, const LabelingRule& rule, const Classifier* model,
                                  const Examples& examples, ItemPool& pool, Random random);
-
-/// Whether `examples` are enough for a model to guide the picks.
-bool can_guide_picks(const Examples& examples);
 
 }  // namespace leadline::planner

@@ -66,6 +66,24 @@ void normalise(Beliefs& beliefs) {
   }
 }
 
+void recentre(Beliefs& beliefs, const Beliefs& target) {
+  constexpr float kTiny = 1e-20F;
+  Beliefs mean = consensus(beliefs);
+  const auto have = classes_by_rows(mean, 0).array();
+  const auto want = as_matrix({target.values.data(), target.classes, target.rows}).array();
+  // Every member gives up the same fraction of a class that has too much, to the classes that have too little.
+  const FloatMatrix given = (have - want).max(0.0F) / (have + kTiny);
+  FloatMatrix received = (want - have).max(kTiny);
+  const Eigen::RowVectorXf lacking = received.colwise().sum();
+  received.array().rowwise() /= lacking.array();
+  Eigen::RowVectorXf moved;
+  for (std::size_t member = 0; member < beliefs.members; ++member) {
+    auto values = classes_by_rows(beliefs, member).array();
+    moved = (values * given.array()).colwise().sum();
+    values += received.array().rowwise() * moved.array() - values * given.array();
+  }
+}
+
 void softmax(Beliefs& logits) {
   Eigen::RowVectorXf largest;
   for (std::size_t member = 0; member < logits.members; ++member) {

@@ -22,6 +22,9 @@ Beliefs select_rows(const Beliefs& beliefs, std::span<const std::size_t> rows);
 /// Scales each member's values for each row to sum to one.
 void normalise(Beliefs& beliefs);
 
+/// Moves the members as little as will make their average `target`, which has one member.
+void recentre(Beliefs& beliefs, const Beliefs& target);
+
 /// Turns each member's logits into probabilities.
 void softmax(Beliefs& logits);
 

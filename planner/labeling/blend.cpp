@@ -6,7 +6,6 @@
 
 #include "planner/labeling/beliefs.hpp"
 #include "planner/numeric/elementwise.hpp"
-#include "planner/numeric/parallel.hpp"
 
 namespace leadline::planner {
 namespace {
@@ -22,19 +21,14 @@ void mix_in(Beliefs& beliefs, const Beliefs& other, float share) {
   }
 }
 
-/// Tilts every member alike, by the consensus. Raising each member to the power would only make them disagree more.
-void sharpen(Beliefs& beliefs, float sharpness) {
-  std::vector<float> tilt = consensus(beliefs).values;
-  const float floor = 0.004F / static_cast<float>(beliefs.classes);  // No class is ever ruled out.
-  for (float& probability : tilt) probability += floor;
-  log_in_place(tilt);
-  for (float& logarithm : tilt) logarithm *= sharpness - 1;
-  exp_in_place(tilt);
-  for (std::size_t member = 0; member < beliefs.members; ++member) {
-    float* values = beliefs.of(member, 0);
-    for (std::size_t i = 0; i < tilt.size(); ++i) values[i] = (values[i] + floor) * tilt[i];
-  }
-  normalise(beliefs);
+/// Raises probabilities to a power, and rules no class out.
+Beliefs sharpened(Beliefs beliefs, float sharpness) {
+  const float floor = 0.004F / static_cast<float>(beliefs.classes);
+  for (float& value : beliefs.values) value += floor;
+  log_in_place(beliefs.values);
+  for (float& value : beliefs.values) value *= sharpness;
+  softmax(beliefs);
+  return beliefs;
 }
 
 double log_likelihood(const Beliefs& beliefs, std::span<const int> labels) {
@@ -44,21 +38,22 @@ double log_likelihood(const Beliefs& beliefs, std::span<const int> labels) {
 }
 
 /// The posterior mean over a grid of recipes. The prior favours equal shares and no sharpening.
-Recipe best_recipe(const std::vector<Beliefs>& held_out, std::span<const int> labels) {
+Recipe best_recipe(const std::vector<HeldOut>& held_out, std::span<const int> labels) {
+  constexpr double kLogSharpnessDeviation = 0.3;
   const int shares = held_out.size() > 1 ? 10 : 1;
   std::vector<Recipe> recipes;
   std::vector<double> log_posterior;
   for (int step = 0; step < shares; ++step) {
     const float share = (static_cast<float>(step) + 0.5F) / static_cast<float>(shares);
-    Beliefs mixed = held_out.front();
-    mix_in(mixed, held_out.back(), share);
+    Beliefs mixed = held_out.front().beliefs;
+    mix_in(mixed, held_out.back().beliefs, share);
+    const double optimism = std::lerp(held_out.front().optimism, held_out.back().optimism, share);
     for (int notch = -5; notch <= 7; ++notch) {
       const double log_sharpness = 0.16 * notch;
       recipes.push_back({share, static_cast<float>(std::exp(log_sharpness))});
-      Beliefs sharpened = mixed;
-      sharpen(sharpened, recipes.back().sharpness);
-      const double log_prior = 1 * std::log(share * (1 - share)) - std::pow((log_sharpness - 0) / 0.3F, 2) / 2;
-      log_posterior.push_back(log_prior + log_likelihood(sharpened, labels));
+      const double log_prior = std::log(share * (1 - share)) - std::pow(log_sharpness / kLogSharpnessDeviation, 2) / 2;
+      log_posterior.push_back(log_prior + log_likelihood(sharpened(mixed, recipes.back().sharpness), labels) -
+                              optimism);
     }
   }
   const double peak = std::ranges::max(log_posterior);
@@ -85,10 +80,11 @@ class Blend final : public Classifier {
     constexpr std::size_t kJudgedOn = 1024;
     std::vector<std::size_t> latest(std::min(kJudgedOn, examples.labels.size()));
     std::iota(latest.begin(), latest.end(), examples.labels.size() - latest.size());
-    std::vector<Beliefs> held_out(parts_.size());
+    std::vector<HeldOut> held_out(parts_.size());
     for (std::size_t part = 0; part < parts_.size(); ++part) {
       parts_[part]->fit(examples, random.fork(part));
-      held_out[part] = select_rows(parts_[part]->held_out(), latest);
+      const HeldOut& all = parts_[part]->held_out();
+      held_out[part] = {select_rows(all.beliefs, latest), all.optimism};
     }
     recipe_ = best_recipe(held_out, examples.labels.last(latest.size()));
   }
@@ -100,7 +96,7 @@ class Blend final : public Classifier {
   [[nodiscard]] Beliefs believe(Rows rows) const override {
     Beliefs beliefs = parts_.front()->believe(rows);
     if (parts_.size() > 1) mix_in(beliefs, parts_.back()->believe(rows), recipe_.second_share);
-    sharpen(beliefs, recipe_.sharpness);
+    recentre(beliefs, sharpened(consensus(beliefs), recipe_.sharpness));
     return beliefs;
   }
 

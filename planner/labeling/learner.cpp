@@ -1,6 +1,7 @@
 #include "planner/labeling/learner.hpp"
 
 #include <algorithm>
+#include <bitset>
 #include <stdexcept>
 
 #include <fmt/format.h>
@@ -12,6 +13,21 @@
 #include "planner/labeling/verdict.hpp"
 
 namespace leadline::planner {
+
+namespace {
+
+/// How many of the next `count` picks should explore instead of following the model, when `asked` have gone before.
+std::size_t explorations(const Examples& examples, std::size_t asked, std::size_t count) {
+  constexpr std::size_t kFewestLabelsToGuide = 10;
+  constexpr std::size_t kLongestSearch = 1000;
+  std::bitset<kMaxClasses> seen;
+  for (const int label : examples.labels) seen.set(label);
+  if (examples.labels.size() < kFewestLabelsToGuide || seen.count() < 2) return count;
+  // No model points to a class that it has never seen, so every fourth pick searches for it.
+  return seen.count() < examples.classes && asked < kLongestSearch ? (asked + count) / 4 - asked / 4 : 0;
+}
+
+}  // namespace
 
 struct Learner::State {
   State(const LabelingOptions& chosen, std::size_t width) : options(chosen), pool(width), trainer(chosen) {}
@@ -32,9 +48,13 @@ struct Learner::State {
   }
 
   Examples examples() {
+    if (scaled_by != pool.scaling()) {
+      scaled_by = pool.scaling();
+      forget(0);
+    }
     const Rows raw = pool.raw();
     for (std::size_t next = rows.size() / raw.width; next < items.size(); ++next) {
-      pool.scaling().append(raw[items[next]], rows);
+      scaled_by.append(raw[items[next]], rows);
     }
     return {Rows::of(rows, raw.width), labels, options.classes};
   }
@@ -45,7 +65,8 @@ struct Learner::State {
     if (limits) return *limits;
     const auto items_sampled = pool.sample(1024, [](std::size_t) { return true; }, Random(options.seed).fork(1));
     const std::vector<float> ordinary = pool.standardised(items_sampled);
-    return *(limits = find_ask_limits(model(), examples(), Rows::of(ordinary, pool.raw().width)));
+    limits = find_ask_limits(model(), examples(), Rows::of(ordinary, pool.raw().width));
+    return *limits;
   }
 
   LabelingOptions options;
@@ -53,6 +74,7 @@ struct Learner::State {
   std::vector<std::size_t> items;  ///< The item of each label.
   std::vector<int> labels;
   std::vector<float> rows;  ///< Standardised, for as many of `items` as have been needed.
+  Scaling scaled_by;
   Trainer trainer;
   std::optional<AskLimits> limits;
 };
@@ -68,9 +90,8 @@ Learner& Learner::operator=(Learner&&) noexcept = default;
 Learner::~Learner() = default;
 
 void Learner::add_items(std::vector<float> features, std::span<const std::uint32_t> groups) {
-  if (features.empty()) return;
   state_->pool.add(std::move(features), groups);
-  state_->forget(0);  // The scaling has changed.
+  state_->limits.reset();
 }
 
 std::size_t Learner::items() const { return state_->pool.raw().count; }
@@ -102,9 +123,21 @@ std::vector<ItemPick> Learner::pick(const PickRequest& request) {
   State& state = *state_;
   const LabelingRule& rule = labeling_rule(state.options.rule);
   const Examples examples = state.examples();
-  const Classifier* model = rule.score && can_guide_picks(examples) ? &state.model() : nullptr;
   const Random random = Random(state.options.seed).fork(2).fork(state.labels.size()).fork(request.lent.size());
-  return pick_batch(request, rule, model, examples, state.pool, random);
+  PickRequest part = request;
+  const std::size_t count = std::min(request.count, items());
+  part.count = rule.score ? count - explorations(examples, state.labels.size() + request.lent.size(), count) : 0;
+  std::vector<ItemPick> picks;
+  if (part.count > 0) picks = pick_batch(part, rule, &state.model(), examples, state.pool, random.fork(0));
+  if (picks.size() == count) return picks;
+
+  part.count = count - picks.size();
+  part.available = [&](std::size_t item) {
+    return request.available(item) && std::ranges::count(picks, item, &ItemPick::item) == 0;
+  };
+  for (const ItemPick& pick : picks) part.lent.push_back(pick.item);
+  std::ranges::copy(pick_batch(part, rule, nullptr, examples, state.pool, random.fork(1)), std::back_inserter(picks));
+  return picks;
 }
 
 Predictions Learner::predict(std::span<const float> rows) {

@@ -6,7 +6,6 @@
 #include <memory>
 #include <optional>
 #include <span>
-#include <string>
 #include <vector>
 
 #include "planner/labeling/predictor.hpp"
@@ -59,7 +58,7 @@ class Learner {
   /// Replaces all labels, as after a withdrawal. The fit is kept if the labels that it has seen still come first.
   void set_labels(std::vector<ItemLabel> labels);
 
-  /// Distinct items, best first. Fewer than asked for only when no more are available.
+  /// Distinct items, in the order chosen. Fewer than asked for only when no more are available.
   std::vector<ItemPick> pick(const PickRequest& request);
 
   /// For rows of raw features, row-major.

@@ -25,4 +25,16 @@ FloatMatrix times(const A& a, const B& b) {
   return product;
 }
 
+/// From each row of `a` to each row of `b`. Rounding can leave a little between equal rows.
+template <class Matrix>
+FloatMatrix squared_distances(const Matrix& a, const Matrix& b) {
+  FloatMatrix squares = times(a, b.transpose());
+  const Eigen::RowVectorXf b_squares = b.rowwise().squaredNorm();
+  for (Eigen::Index row = 0; row < a.rows(); ++row) {
+    auto values = squares.row(row).array();
+    values = (a.row(row).squaredNorm() + b_squares.array() - 2 * values).max(0.0F);
+  }
+  return squares;
+}
+
 }  // namespace leadline::planner

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 
 #include "planner/labeling/beliefs.hpp"
 #include "planner/labeling/information.hpp"
@@ -41,13 +40,8 @@ std::vector<float> epig_scores(const Beliefs& beliefs) {
   return predictive_information(beliefs, select_rows(beliefs, targets));
 }
 
-std::vector<float> auto_scores(const Beliefs& beliefs) {
-  std::vector<float> scores = margin_scores(beliefs);
-  return scores;
-}
-
 constexpr std::array kLabelingRules{
-    LabelingRule{.name = "auto", .score = auto_scores},
+    LabelingRule{.name = "auto", .score = margin_scores, .hedged = true},
     LabelingRule{.name = "bald", .score = bald_scores, .needs_members = true},
     LabelingRule{.name = "batchbald", .score = bald_scores, .needs_members = true, .joint = true},
     LabelingRule{.name = "epig", .score = epig_scores, .needs_members = true},

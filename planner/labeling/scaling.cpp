@@ -1,6 +1,7 @@
 #include "planner/labeling/scaling.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <numeric>
@@ -31,7 +32,9 @@ Spread clipped_spread(std::vector<float> values) {
   const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
   double squares = 0;
   for (const float value : values) squares += (value - mean) * (value - mean);
-  return {mean, std::sqrt(squares / count)};
+  // A feature that is nearly always the same has a small deviation, which would blow up its few other values.
+  const double if_uniform = (double{high} - low) / std::sqrt(12.0);
+  return {mean, std::max(std::sqrt(squares / count), if_uniform)};
 }
 
 /// How far each feature strays from its centre, anywhere in the pool.
@@ -50,12 +53,14 @@ std::vector<double> largest_gaps(Rows pool, const std::vector<Spread>& spreads) 
 
 Scaling Scaling::of(Rows pool) {
   constexpr std::size_t kSampledRows = 8192;
+  // The newest hundredth or so is left out, so that adding a few items seldom changes the scaling and forces a refit.
+  const std::size_t settled = pool.count - pool.count % (1 + std::bit_floor(pool.count) / 64);
   std::vector<Spread> spreads(pool.width);
   parallel_for(pool.width, [&](std::size_t column) {
     Random random(0);
     std::vector<float> values;
-    for (std::size_t draw = 0; draw < std::min(pool.count, kSampledRows); ++draw) {
-      const float value = pool[pool.count > kSampledRows ? random.below(pool.count) : draw][column];
+    for (std::size_t draw = 0; draw < std::min(settled, kSampledRows); ++draw) {
+      const float value = pool[settled > kSampledRows ? random.below(settled) : draw][column];
       if (std::isfinite(value)) values.push_back(value);
     }
     spreads[column] = clipped_spread(std::move(values));

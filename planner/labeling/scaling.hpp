@@ -16,6 +16,8 @@ struct Scaling {
   /// 99999 does not flatten its column.
   static Scaling of(Rows pool);
 
+  bool operator==(const Scaling&) const = default;
+
   /// Appends the standardised `raw` rows to `rows`. A missing value becomes the centre, and values beyond a few
   /// standard deviations grow only logarithmically, so every result is finite.
   void append(std::span<const float> raw, std::vector<float>& rows) const;

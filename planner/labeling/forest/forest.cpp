@@ -1,6 +1,7 @@
 #include "planner/labeling/forest/forest.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bitset>
 #include <numeric>
 
@@ -35,14 +36,14 @@ class Forest final : public BlendPart {
       votes[member] = votes_on(examples.rows, left_out[member], member);
     });
 
-    held_out_ = Beliefs(1, classes_, count);
+    held_out_.beliefs = Beliefs(1, classes_, count);
     for (std::size_t member = 0; member < kMembers; ++member) {
       for (std::size_t label = 0; label < classes_; ++label) {
         const float* vote = votes[member].of(0, label);
-        for (const std::uint32_t example : left_out[member]) held_out_.of(0, label)[example] += *vote++;
+        for (const std::uint32_t example : left_out[member]) held_out_.beliefs.of(0, label)[example] += *vote++;
       }
     }
-    normalise(held_out_);
+    normalise(held_out_.beliefs);
   }
 
   void update(const Examples& examples, Random random) override {
@@ -59,17 +60,18 @@ class Forest final : public BlendPart {
     return beliefs;
   }
 
-  [[nodiscard]] Beliefs held_out() const override { return held_out_; }
+  [[nodiscard]] const HeldOut& held_out() const override { return held_out_; }
 
  private:
-  const std::size_t kTrees = 6;
+  static constexpr std::size_t kTrees = 6;
+  static constexpr std::size_t kAbsences = 4;
 
   /// The members whose bags lack an example. Every example has the same number, so all weigh the same.
   using Absences = std::bitset<kMembers>;
 
   static Absences draw_absences(Random& random) {
     Absences absent;
-    while (absent.count() < 5) absent.set(random.below(kMembers));
+    while (absent.count() < kAbsences) absent.set(random.below(kMembers));
     return absent;
   }
 
@@ -87,7 +89,7 @@ class Forest final : public BlendPart {
 
   std::size_t classes_ = 0;
   std::array<std::vector<Tree>, kMembers> members_;
-  Beliefs held_out_;
+  HeldOut held_out_;
 };
 
 }  // namespace

@@ -63,10 +63,11 @@ float purity(const Examples& examples, std::span<const std::uint32_t> bag, const
 
 std::optional<Split> choose_split(const Examples& examples, std::span<const std::uint32_t> bag, Random& random) {
   const ClassRuns runs(examples, bag);
-  if (runs.count() < 2 || bag.size() < 2) return std::nullopt;
+  if (runs.count() < 2) return std::nullopt;
 
   const std::size_t width = examples.rows.width;
-  auto wanted = static_cast<int>(std::ceil(2 * std::sqrt(width)));
+  // More tries find sharp edges and skip irrelevant features; fewer would make a smoother average.
+  auto wanted = static_cast<int>(std::ceil(3 * std::sqrt(width)));
   std::optional<Split> best;
   float best_purity = 0;
   for (std::size_t attempt = 0; wanted > 0 && attempt < 16 + 4 * width; ++attempt) {

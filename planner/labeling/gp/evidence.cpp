@@ -9,68 +9,79 @@
 namespace leadline::planner {
 namespace {
 
-/// What is learnt, in logarithms, as offsets from the prior's centre: the variance, a stretch common to all features,
-/// and then each feature's own.
+/// What is learnt, as logarithms of ratios to the prior's centre: the variance, a stretch common to all features, and
+/// then each feature's own.
 using KernelOffsets = Eigen::ArrayXf;
+constexpr Eigen::Index kVariance = 0;
+constexpr Eigen::Index kCommonStretch = 1;
+constexpr Eigen::Index kFirstFeature = 2;
 
 LogitKernel kernel_at(const KernelOffsets& offsets) {
-  const Eigen::Index width = offsets.size() - 2;
-  const float usual_stretch = 0.5F / std::sqrt(static_cast<float>(width));
-  return {10 * std::exp(offsets[0]), usual_stretch * (offsets[1] + offsets.tail(width)).exp()};
+  constexpr float kUsualVariance = 10;
+  const Eigen::Index width = offsets.size() - kFirstFeature;
+  return {kUsualVariance * std::exp(offsets[kVariance]),
+          (offsets[kCommonStretch] + offsets.tail(width)).exp() / std::sqrt(static_cast<float>(width))};
 }
 
 KernelOffsets evidence_gradient(const LogitKernel& kernel, const FloatMatrix& points, const FloatMatrix& covariance,
                                 const Sites& sites) {
-  KernelOffsets gradient(points.cols() + 2);
+  KernelOffsets gradient(kFirstFeature + points.cols());
   const auto varying = covariance.array() - LogitKernel::kOffset;
-  FloatMatrix pull = sites.evidence_slope().array() * varying;
-  gradient[0] = pull.sum() / 2;
+  FloatMatrix pull = sites.evidence_slope();
+  pull.array() *= varying;
+  gradient[kVariance] = pull.sum() / 2;
   // Stretching feature f changes an element by -2 (x_f - x'_f)² varying² / variance.
   pull.array() *= varying / kernel.variance;
   const Eigen::VectorXf totals = pull.rowwise().sum();
   const FloatMatrix pulled = times(pull, points) - totals.asDiagonal() * points;
   gradient.tail(points.cols()) = 2 * (points.array() * pulled.array()).colwise().sum();
-  gradient[1] = gradient.tail(points.cols()).sum();
+  gradient[kCommonStretch] = gradient.tail(points.cols()).sum();
   return gradient;
 }
 
-/// Normal for the variance and the common stretch. A feature's own has heavy tails: most features matter about equally,
-/// and a few may matter far more.
+/// Normal for the shared offsets. A feature's own is Student's t with 3 degrees of freedom: most features matter about
+/// equally, and a few may matter far more or not at all.
 KernelOffsets prior_gradient(const KernelOffsets& offsets) {
-  KernelOffsets gradient = -(3 + 1) * offsets / (3 * 0.7F * 0.7F + offsets.square());
-  gradient[0] = -offsets[0] / (1.5F * 1.5F);
-  gradient[1] = -offsets[1] / (1 * 1);
+  const auto square = [](float deviation) { return deviation * deviation; };
+  KernelOffsets gradient = -4 * offsets / (3 * square(0.5F) + offsets.square());
+  gradient[kVariance] = -offsets[kVariance] / square(1.5F);
+  gradient[kCommonStretch] = -offsets[kCommonStretch] / square(0.5F);
   return gradient;
 }
 
-LogitKernel climb_evidence(const Examples& examples) {
-  const int kSteps = 20;
+/// Gradient ascent with momentum, each step scaled by the recent size of its gradient.
+LearntKernel climb_evidence(const Examples& examples) {
+  constexpr int kSteps = 20;
+  constexpr int kSettlingSteps = 2;
+  constexpr float kLargestVarianceOffset = 3.5F;  // Single precision cannot invert a steeper prior.
   const auto count = static_cast<Eigen::Index>(examples.rows.count);
-  KernelOffsets offsets = KernelOffsets::Zero(static_cast<Eigen::Index>(examples.rows.width) + 2);
+  KernelOffsets offsets = KernelOffsets::Zero(kFirstFeature + static_cast<Eigen::Index>(examples.rows.width));
   KernelOffsets velocity = offsets;
-  KernelOffsets squares = offsets;
+  KernelOffsets recent = offsets;
   Sites sites(examples.labels, FloatMatrix::Zero(count, static_cast<Eigen::Index>(examples.classes)),
               Eigen::VectorXf::Constant(count, kernel_at(offsets).at_zero()));
-  // The sites settle while the kernel moves, as each step of either needs the same inverse.
+  // The sites settle while the kernel moves, as a step of either needs the same inverse.
   for (int step = 0; step < kSteps; ++step) {
     const LogitKernel kernel = kernel_at(offsets);
     const FloatMatrix points = kernel.stretched(examples.rows);
     const FloatMatrix covariance = kernel.between(points, points);
     sites.condition(covariance);
-    const KernelOffsets gradient = evidence_gradient(kernel, points, covariance, sites) + prior_gradient(offsets);
+    if (step >= kSettlingSteps) {
+      const KernelOffsets gradient = evidence_gradient(kernel, points, covariance, sites) + prior_gradient(offsets);
+      recent = (0.7F * recent + 0.3F * gradient.square()).max(gradient.square() / 2);
+      velocity = velocity / 2 + 0.2F * gradient / (recent.sqrt() + 1);
+      offsets += velocity * std::min(1.0F, static_cast<float>(kSteps - step) / 5);
+      offsets[kVariance] = std::min(offsets[kVariance], kLargestVarianceOffset);
+    }
     sites.refine();
-    if (step < 2) continue;
-    squares = (0.7F * squares + 0.3F * gradient.square()).max(gradient.square() * 0.5F);
-    velocity = 0.5F * velocity + 0.2F * gradient / (squares.sqrt() + 1);
-    offsets += velocity * std::min(1.0F, static_cast<float>(kSteps - step) / 5);
-    offsets[0] = std::min(offsets[0], 3.5F);  // Single precision cannot invert a steeper prior.
   }
-  return kernel_at(offsets);
+  // At the peak the labels pull each offset as hard as the prior does, and pull times offset is what they gained by it.
+  return {kernel_at(offsets), -(offsets * prior_gradient(offsets)).tail(offsets.size() - kFirstFeature).sum()};
 }
 
 }  // namespace
 
-LogitKernel learn_kernel(const Examples& examples, Random random) {
+LearntKernel learn_kernel(const Examples& examples, Random random) {
   // The cost is cubic in the rows, but fits grow rarer as labels gather, and can then afford more.
   const std::size_t most = std::clamp<std::size_t>(examples.rows.count / 4, 320, 512);
   if (examples.rows.count <= most) return climb_evidence(examples);

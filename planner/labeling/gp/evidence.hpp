@@ -5,8 +5,14 @@
 
 namespace leadline::planner {
 
+struct LearntKernel {
+  LogitKernel kernel;
+  /// Roughly how many nats of the labels' log likelihood come from having fitted the length scales to them.
+  float optimism = 0;
+};
+
 /// The kernel under which the labels are most probable: its variance, and a length scale for each feature.
 /// Of many examples it looks at a few hundred.
-LogitKernel learn_kernel(const Examples& examples, Random random);
+LearntKernel learn_kernel(const Examples& examples, Random random);
 
 }  // namespace leadline::planner

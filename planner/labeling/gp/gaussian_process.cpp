@@ -18,12 +18,13 @@ class GaussianProcess final : public BlendPart {
  public:
   void fit(const Examples& examples, Random random) override {
     classes_ = static_cast<Eigen::Index>(examples.classes);
-    kernel_ = learn_kernel(examples, random.fork(0));
+    const LearntKernel learnt = learn_kernel(examples, random.fork(0));
+    kernel_ = learnt.kernel;
     prior_ = PriorDraws(kernel_, kDraws * classes_, random.fork(1));
     basis_ = Basis(kernel_.stretch.size());
     coefficients_.resize(0, (1 + kDraws) * classes_);
     covariance_.resize(0, 0);
-    held_out_ = Beliefs(1, examples.classes, examples.rows.count);
+    held_out_ = {Beliefs(1, examples.classes, examples.rows.count), learnt.optimism};
     widen_basis(kernel_.stretched(Rows::of(spread_over(examples.rows, random), examples.rows.width)));
 
     // Labels are weighed against each other within a block, and blocks are learnt in turn.
@@ -33,7 +34,7 @@ class GaussianProcess final : public BlendPart {
       const FloatMatrix points = kernel_.stretched(examples.rows.slice(first, count));
       const FloatMatrix held_out = learn(points, examples.labels.subspan(first, count), random).transpose();
       for (Eigen::Index label = 0; label < classes_; ++label) {
-        std::copy_n(&held_out(label, 0), count, held_out_.of(0, label) + first);
+        std::copy_n(&held_out(label, 0), count, held_out_.beliefs.of(0, label) + first);
       }
     }
   }
@@ -55,10 +56,18 @@ class GaussianProcess final : public BlendPart {
       logits.middleRows((2 * draw + 1) * classes_, classes_) = values.topRows(classes_) - deviation;
     }
     softmax(beliefs);
+
+    // So few draws would make a noisy average, which is better had from the logits' mean and variance.
+    const Eigen::RowVectorXf variance = values.bottomRows(kDraws * classes_).array().square().colwise().mean();
+    Beliefs mean(1, classes_, rows.count);
+    Eigen::Map<FloatMatrix>(mean.values.data(), classes_, points.rows()) =
+        values.topRows(classes_) * variance.unaryExpr(&flattening).asDiagonal();
+    softmax(mean);
+    recentre(beliefs, mean);
     return beliefs;
   }
 
-  [[nodiscard]] Beliefs held_out() const override { return held_out_; }
+  [[nodiscard]] const HeldOut& held_out() const override { return held_out_; }
 
  private:
   static constexpr Eigen::Index kDraws = kMembers / 2;
@@ -123,7 +132,7 @@ class GaussianProcess final : public BlendPart {
   Basis basis_;
   FloatMatrix coefficients_;  ///< [basis point][function], of the kernel centred on that point.
   FloatMatrix covariance_;    ///< Of the whitened coordinates, and the same for every class.
-  Beliefs held_out_;
+  HeldOut held_out_;
 };
 
 }  // namespace

@@ -8,12 +8,8 @@ namespace leadline::planner {
 FloatMatrix LogitKernel::stretched(Rows rows) const { return as_matrix(rows).array().rowwise() * stretch.array(); }
 
 FloatMatrix LogitKernel::between(const FloatMatrix& a, const FloatMatrix& b) const {
-  FloatMatrix covariance = times(a, b.transpose());
-  const Eigen::RowVectorXf b_squares = b.rowwise().squaredNorm();
-  for (Eigen::Index row = 0; row < a.rows(); ++row) {
-    auto values = covariance.row(row).array();
-    values = kOffset + variance / (1 + a.row(row).squaredNorm() + b_squares.array() - 2 * values).max(1.0F);
-  }
+  FloatMatrix covariance = squared_distances(a, b);
+  covariance = kOffset + variance / (1 + covariance.array());
   return covariance;
 }
 

@@ -31,10 +31,9 @@ FloatMatrix inverse_factor(const FloatMatrix& matrix) {
   return result;
 }
 
-/// Averaging a softmax over logits of this variance is close to scaling their means by this (MacKay's approximation).
-float flattening(float variance) { return 1 / std::sqrt(1 + std::numbers::pi_v<float> / 4 * variance); }
-
 }  // namespace
+
+float flattening(float variance) { return 1 / std::sqrt(1 + std::numbers::pi_v<float> / 4 * variance); }
 
 Sites::Sites(std::span<const int> labels, FloatMatrix prior_mean, const Eigen::VectorXf& prior_variance)
     : precision(Eigen::VectorXf::Zero(prior_variance.size())),
