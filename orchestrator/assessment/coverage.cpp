@@ -23,18 +23,22 @@ CoverageGroups group_numbers(std::string by, const std::vector<double>& values) 
   std::vector<double> sorted = values;
   std::ranges::sort(sorted);
   std::vector<double> starts;
-  for (auto at = sorted.begin(); at != sorted.end() && starts.size() <= 2 * kCoverageBands; at = std::upper_bound(at, sorted.end(), *at)) {
+  for (auto at = sorted.begin(); at != sorted.end() && starts.size() <= 2 * kCoverageBands;
+       at = std::upper_bound(at, sorted.end(), *at)) {
     starts.push_back(*at);
   }
   if (starts.size() > 2 * kCoverageBands) {
     starts.resize(kCoverageBands);
-    for (std::size_t band = 0; band < starts.size(); ++band) starts[band] = sorted[band * sorted.size() / starts.size()];
+    for (std::size_t band = 0; band < starts.size(); ++band)
+      starts[band] = sorted[band * sorted.size() / starts.size()];
     starts.erase(std::unique(starts.begin(), starts.end()), starts.end());
   }
   CoverageGroups groups{std::move(by)};
   for (std::size_t band = 0; band < starts.size(); ++band) {
-    const double last = band + 1 < starts.size() ? *(std::ranges::lower_bound(sorted, starts[band + 1]) - 1) : sorted.back();
-    groups.names.push_back(last == starts[band] ? fmt::format("{:.10g}", last) : fmt::format("{:.5g} to {:.5g}", starts[band], last));
+    const double last =
+        band + 1 < starts.size() ? *(std::ranges::lower_bound(sorted, starts[band + 1]) - 1) : sorted.back();
+    groups.names.push_back(last == starts[band] ? fmt::format("{:.10g}", last)
+                                                : fmt::format("{:.5g} to {:.5g}", starts[band], last));
   }
   for (const double value : values) {
     groups.of_row.push_back(static_cast<int>(std::ranges::upper_bound(starts, value) - starts.begin()) - 1);
@@ -42,21 +46,28 @@ CoverageGroups group_numbers(std::string by, const std::vector<double>& values) 
   return groups;
 }
 
-CoverageGroups group_column(const Table& table, std::size_t column) {
+/// Nothing unless every row holds a number there.
+std::optional<CoverageGroups> group_number_column(const Table& table, std::size_t column) {
   std::vector<double> values;
-  bool numeric = true;
-  for (Rows row = table.rows(); numeric && row.next();) {
-    numeric = !std::isnan(values.emplace_back(row.try_number(column).value_or(NAN)));
+  for (Rows row = table.rows(); row.next();) {
+    if (std::isnan(values.emplace_back(row.try_number(column).value_or(NAN)))) return std::nullopt;
   }
-  if (numeric) return group_numbers(table.columns()[column], values);
+  return group_numbers(table.columns()[column], values);
+}
 
+CoverageGroups group_column(const Table& table, std::size_t column) {
+  if (auto bands = group_number_column(table, column)) return std::move(*bands);
   CoverageGroups groups{table.columns()[column]};
   std::map<std::string, int> numbers;
   for (Rows row = table.rows(); row.next();) {
     const auto [place, fresh] = numbers.emplace(trim_cell(row.text(column)), groups.names.size());
     if (fresh) groups.names.push_back(place->first);
     if (groups.names.size() > kMostCoverageGroups) {
-      row.fail(column, fmt::format("coverage can be shown by a number in every row, or by up to {} names; choose another column with --by.", kMostCoverageGroups));
+      row.fail(
+          column,
+          fmt::format(
+              "coverage can be shown by a number in every row, or by up to {} names; choose another column with --by.",
+              kMostCoverageGroups));
     }
     groups.of_row.push_back(place->second);
   }
@@ -74,10 +85,12 @@ CoverageGroups group_for_coverage(const Table& table, const PredictionTable& pre
   if (!by.empty()) return group_column(table, table.require(by));
   if (predictions.has_classes()) return {"class", predictions.classes, predictions.labels};
   for (const char* name : {"distance_mm", "distance"}) {
-    if (const auto column = table.find(name)) return group_column(table, *column);
+    const auto column = table.find(name);
+    if (auto bands = column ? group_number_column(table, *column) : std::nullopt) return std::move(*bands);
   }
   std::vector<double> centres(predictions.rows());
-  std::ranges::transform(predictions.bands, centres.begin(), [](const auto& band) { return (band.lower + band.upper) / 2; });
+  std::ranges::transform(predictions.bands, centres.begin(),
+                         [](const auto& band) { return (band.lower + band.upper) / 2; });
   return group_numbers("prediction", centres);
 }
 
@@ -92,7 +105,11 @@ Json describe_coverage(const CoverageGroups& groups, std::span<const double> sco
   for (std::size_t group = 0; group < rows.size(); ++group) {
     if (rows[group] == 0) continue;
     const planner::Proportion share = planner::proportion(covered[group], rows[group]);
-    list.push_back({{"name", groups.names[group]}, {"rows", share.trials}, {"coverage", share.value}, {"lower", share.lower}, {"upper", share.upper}});
+    list.push_back({{"name", groups.names[group]},
+                    {"rows", share.trials},
+                    {"coverage", share.value},
+                    {"lower", share.lower},
+                    {"upper", share.upper}});
   }
   return {{"by", groups.by}, {"groups", std::move(list)}};
 }
@@ -100,7 +117,8 @@ Json describe_coverage(const CoverageGroups& groups, std::span<const double> sco
 Json describe_stream(std::span<const double> scores, double alpha, const AdaptiveOptions& options, double& threshold) {
   planner::AdaptiveConformal stream(alpha, options.gamma, options.window);
   const std::size_t start = std::min(options.window, scores.size() / 2);
-  const double fixed = planner::conformal_threshold({scores.begin(), scores.begin() + static_cast<std::ptrdiff_t>(start)}, alpha);
+  const double fixed =
+      planner::conformal_threshold({scores.begin(), scores.begin() + static_cast<std::ptrdiff_t>(start)}, alpha);
   for (const double score : scores.first(start)) stream.observe(score);
 
   const std::size_t rows = scores.size() - start;

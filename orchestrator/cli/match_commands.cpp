@@ -143,7 +143,7 @@ std::vector<Command> match_commands() {
                   {"QUERIES", Value::kPath, "The inputs to identify", true},
                   {"--false-accept-rate", Value::kNumber,
                    "How often a stranger may be called the same (default: 0.01)"},
-                  {"--min-quality", Value::kNumber, "Below this, an input is not judged (default: 0.5)"},
+                  {"--min-quality", Value::kNumber, "Below this, an input is not judged (default: 0.3)"},
                   {"--best", Value::kWhole, "How many identities to list (default: 3)"},
                   {"--identity", Value::kText, "The gallery's column of identities (default: as in training)"},
                   {"--output", Value::kPath, "Write the answers (.csv)"}},

@@ -30,6 +30,7 @@ std::string_view trim_cell(std::string_view text) {
 std::string fold_case(std::string_view text) {
   std::string folded(trim_cell(text));
   std::ranges::transform(folded, folded.begin(), to_lower);
+  for (std::size_t at = 0; (at = folded.find("\u00a0", at)) != std::string::npos;) folded.replace(at, 2, " ");
   return folded;
 }
 

@@ -12,7 +12,7 @@ namespace leadline {
 /// Without the spaces, tabs and no-break spaces around it.
 std::string_view trim_cell(std::string_view text);
 
-/// Trimmed, with A to Z in lower case.
+/// Trimmed, with A to Z in lower case and no-break spaces made plain.
 std::string fold_case(std::string_view text);
 
 /// The words of a column's name, in lower case: "True depth (mm)" and "trueDepth_MM" give true, depth, mm.

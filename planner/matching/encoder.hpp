@@ -42,7 +42,7 @@ struct Encoder {
 std::vector<float> head_inputs(const MatrixView& coordinates);
 
 /// An input of lower quality holds less than this share of a good one's information, and is too poor to judge.
-inline constexpr double kLeastQuality = 0.5;
+inline constexpr double kLeastQuality = 0.3;
 
 /// `views` must hold two identities with two views each.
 Encoder train_encoder(const IdentityViews& views, MatchingMethod method, Random random);

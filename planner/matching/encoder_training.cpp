@@ -75,6 +75,8 @@ class EncoderSchool {
     for (std::size_t at = last.first; at < last.end(); ++at) {
       if ((at - last.first) % last.outputs >= placed_.width) sd[at] *= 0.1F;
     }
+    std::fill_n(sd.begin() + static_cast<std::ptrdiff_t>(last.biases()), placed_.width,
+                10);  // Any usual σ is as likely.
     Weights start = draw_weights(sd, random_);
     std::fill(start.begin() + static_cast<std::ptrdiff_t>(last.first), start.end(), 0);
     start.insert(start.end(), own.begin(), own.end());
@@ -171,12 +173,17 @@ class EncoderSchool {
     for (const Embedding& embedding : embeddings) {
       as_array(precision) += 1 / as_array(embedding.variance) / static_cast<float>(originals_);
     }
-    // New identities may differ where those in training did not, so a few imagined ones lie as far out as a view does.
+    std::vector<float> seen(placed_.width, 0.5F);
+    for (const Embedding& centre : centres) as_array(seen) += as_array(centre.mean).square() * as_array(precision);
+    // A few identities show poorly where new ones will differ. Until there are dozens, lean on what cosine assumes:
+    // that an axis tells identities apart in proportion to its variance in the user's own vectors.
+    constexpr float kAssumedIdentities = 30;
+    const auto count = static_cast<float>(centres.size());
+    const std::vector<float> variances = encoder_.space.axis_variances();
+    const auto assumed = as_array(variances) / as_array(variances).sum() * 2 * as_array(seen).sum() / count;
     encoder_.population.resize(placed_.width);
-    auto population = as_array(encoder_.population);
-    population = 4 / as_array(precision);
-    for (const Embedding& centre : centres) population += as_array(centre.mean).square();
-    population /= static_cast<float>(centres.size());
+    as_array(encoder_.population) =
+        (as_array(seen) + kAssumedIdentities * assumed) / (count + kAssumedIdentities) / as_array(precision);
 
     const LikelihoodRatio ratio(encoder_.population);
     std::vector<double> information;

@@ -58,6 +58,12 @@ std::vector<float> MatchingSpace::coordinates(const MatrixView& vectors) const {
   return projected;
 }
 
+std::vector<float> MatchingSpace::axis_variances() const {
+  const Eigen::RowVectorXf variances =
+      RowMajorFloats::Map(axes.data(), inputs(), dimensions()).colwise().squaredNorm().cwiseInverse();
+  return {variances.begin(), variances.end()};
+}
+
 MatchingSpace fit_matching_space(const IdentityViews& views, Random random) {
   RowMajorFloats rows = RowMajorFloats::Map(views.vectors.data(), views.size(), views.width);
   const Eigen::RowVectorXf centre = rows.cast<double>().colwise().mean().cast<float>();
@@ -65,8 +71,8 @@ MatchingSpace fit_matching_space(const IdentityViews& views, Random random) {
   const Eigen::ArrayXd variances = rows.cast<double>().array().square().colwise().mean();
   if (variances.maxCoeff() == 0)
     throw std::invalid_argument("every row holds the same vector, so nothing tells identities apart");
-  // A nearly constant input is not blown up to the size of the rest.
-  const Eigen::VectorXf gains = (variances + 0.1 * variances.mean()).rsqrt().cast<float>();
+  // Halfway to standardised: one large input does not drown the rest, and a nearly constant one is not blown up.
+  const Eigen::VectorXf gains = (variances + variances.mean()).rsqrt().cast<float>();
   rows *= gains.asDiagonal();
 
   const RowMajorFloats subspace = leading_subspace(rows, random);

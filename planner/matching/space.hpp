@@ -16,11 +16,14 @@ struct MatchingSpace {
   [[nodiscard]] std::size_t inputs() const { return centre.size(); }
   [[nodiscard]] std::size_t dimensions() const { return axes.size() / centre.size(); }
 
+  /// The variance along each axis, in the inputs' own units.
+  [[nodiscard]] std::vector<float> axis_variances() const;
+
   /// Row-major, `dimensions()` to a row.
   [[nodiscard]] std::vector<float> coordinates(const MatrixView& vectors) const;
 };
 
-/// The principal axes of the standardised vectors, largest first. Throws std::invalid_argument if all rows are equal.
+/// The principal axes of the vectors, largest first. Throws std::invalid_argument if all rows are equal.
 MatchingSpace fit_matching_space(const IdentityViews& views, Random random);
 
 }  // namespace leadline::planner

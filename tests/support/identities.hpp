@@ -2,10 +2,11 @@
 
 #include <cmath>
 #include <cstddef>
+#include <numeric>
 #include <string>
 #include <vector>
 
-#include "planner/matching/views.hpp"
+#include "planner/matching/encoder.hpp"
 
 namespace leadline::test {
 
@@ -48,6 +49,18 @@ inline planner::IdentityViews half_degraded(const planner::IdentityViews& views)
   std::vector<double> levels(views.size());
   for (double& level : levels) level = random.chance(0.5) ? random.uniform(0.5, 2) : 0;
   return degraded(views, levels);
+}
+
+/// Trains on some identities, half degraded. Returns the others' mean quality under noise of level 0, 0.5, 1 and 2.
+inline std::vector<double> held_out_qualities(const planner::IdentityViews& clean, planner::MatchingMethod method) {
+  const auto [training, held_out] = planner::fold_identities(clean, planner::Random(1))[0];
+  const planner::Encoder encoder = planner::train_encoder(half_degraded(training), method, planner::Random(1));
+  std::vector<double> means;
+  for (const double level : {0.0, 0.5, 1.0, 2.0}) {
+    const auto qualities = encoder.qualities(degraded(held_out, std::vector(held_out.size(), level)).matrix());
+    means.push_back(std::reduce(qualities.begin(), qualities.end(), 0.0) / static_cast<double>(qualities.size()));
+  }
+  return means;
 }
 
 /// With the columns id, `identity_column`, and x0, x1 and so on.

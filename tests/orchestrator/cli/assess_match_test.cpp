@@ -108,7 +108,7 @@ kind = "labeling"
 labels = { classes = ["fail", "success"] }
 planner = { model = "mcmc" }
 requests = { audit_share = 0.5 }
-pool = { matcher = "matcher.json", min_quality = 0.3 })")});
+pool = { matcher = "matcher.json", min_quality = 0.35 })")});
   std::filesystem::remove(desk / "matcher.json");
   const auto unsuited =
       test::run(test::leadline({"import", "mugs", desk.write("other.csv", "a,b\n1,2\n"), "--db", desk / "lab.db"}));

@@ -1,4 +1,3 @@
-#include <numeric>
 
 #include <catch2/catch.hpp>
 #include <nlohmann/json.hpp>
@@ -20,23 +19,14 @@ TEST_CASE("with half of the real inputs degraded, PFE and DUL beat cosine, and q
 
   const auto methods = planner::evaluate_matching(mixed, 1).methods;
   REQUIRE(methods[0].name == "cosine");
-  const planner::IdentityFold fold = planner::fold_identities(clean, planner::Random(1))[0];
   for (std::size_t method = 0; method < planner::kMatchingMethodNames.size(); ++method) {
     const planner::MethodFigures& figures = methods[method + 2];
     CAPTURE(name, figures.name);
     CHECK(figures.auc > methods[0].auc + 0.02);
 
-    const planner::Encoder encoder = planner::train_encoder(
-        test::half_degraded(fold.training), static_cast<planner::MatchingMethod>(method), planner::Random(1));
-    double last = 2;
-    for (const double level : {0.0, 0.5, 1.0, 2.0}) {
-      const auto qualities =
-          encoder.qualities(test::degraded(fold.held_out, std::vector(fold.held_out.size(), level)).matrix());
-      const double mean = std::reduce(qualities.begin(), qualities.end(), 0.0) / static_cast<double>(qualities.size());
-      CAPTURE(level);
-      CHECK(mean < last - 0.02);
-      last = mean;
-    }
+    const auto qualities = test::held_out_qualities(clean, static_cast<planner::MatchingMethod>(method));
+    for (std::size_t level = 1; level < qualities.size(); ++level)
+      CHECK(qualities[level] < qualities[level - 1] - 0.02);
   }
 }
 
@@ -48,6 +38,8 @@ TEST_CASE("a vector is made of the columns of numbers alone") {
   CHECK(read.views.identities == std::vector{0, 1, 0});
   CHECK(read_vectors(table, {"object", {"b"}}).views.vectors == std::vector<float>{1, 2, 3});
   CHECK(read_vectors(Table(R"({"label": "a", "v": [1, 2], "t": 5})", "t.jsonl"), {"label", {"v"}}).views.width == 2);
+
+  CHECK(read_vectors(Table("label,a\nmug 1,1\n Mug\u00a01,2", "t.csv"), {}).identities.size() == 1);
 
   CHECK_THROWS_WITH(read_vectors(table, {"who"}), Catch::Contains("--identity"));
   CHECK_THROWS_WITH(read_vectors(Table("label,a\nx,1\ny,\nz,3", "t.csv"), {}), Catch::Contains("line 3"));
