@@ -120,6 +120,13 @@ bool CalibrationStudy::awaits_camera() const {
   return log().state() == db::State::kPaused && log().last_change()->who.empty();
 }
 
+double CalibrationStudy::camera_running_s() {
+  if (!spec_.camera.live() || spec_.camera.source == "folder" || context().simulation) return INFINITY;
+  const sensors::CameraThread::View view = camera()->view();
+  if (!view.trouble.empty()) lose_camera(view.trouble);
+  return view.streaming_since ? sensors::Seconds(std::chrono::steady_clock::now() - *view.streaming_since).count() : 0;
+}
+
 void CalibrationStudy::lose_camera(const std::string& trouble) {
   if (camera_ && spec_.camera.live() && log().state() == db::State::kActive) {
     record({{.kind = db::Kind::kPaused, .reason = trouble + " The study goes on when the camera is back."}});
@@ -127,7 +134,7 @@ void CalibrationStudy::lose_camera(const std::string& trouble) {
 }
 
 void CalibrationStudy::keep_time() {
-  if (awaits_camera() && !context().simulation && camera()->working()) {
+  if (awaits_camera() && !context().simulation && camera()->view().working) {
     record({{.kind = db::Kind::kResumed, .reason = "The camera is back."}});
   }
 }

@@ -90,7 +90,7 @@ std::optional<Study::Shortfall> CalibrationStudy::warm_up() {
       seconds_between(log().entries().back().at, now()) > kCoolDownS + needed_s) {
     record({{.kind = db::Kind::kWarmUp}});
   }
-  const double left_s = needed_s - seconds_between(*warming_since_, now());
+  const double left_s = needed_s - std::min(seconds_between(*warming_since_, now()), camera_running_s());
   if (left_s <= 0) return std::nullopt;
   return Shortfall{"warming_up",
                    fmt::format("Leave the camera running: it needs {:.0f} s more to warm up.", std::ceil(left_s)),
@@ -98,9 +98,8 @@ std::optional<Study::Shortfall> CalibrationStudy::warm_up() {
 }
 
 Study::Offer CalibrationStudy::offer(const Actor& /*actor*/, const Wish& wish) {
-  // A camera warms up only while it runs, and a folder must be watched before its frames come.
-  const bool starts_early = spec_.camera.warm_up_s > 0 || spec_.camera.source == "folder";
-  if (spec_.camera.live() && starts_early && !context().simulation) camera();
+  // A folder must be watched before its frames come.
+  if (spec_.camera.source == "folder" && !context().simulation) camera();
   if (auto waiting = warm_up()) return {.shortfall = std::move(*waiting)};
   bind_siblings();
 

@@ -65,6 +65,8 @@ class CalibrationStudy : public Study {
   /// Opened on first use.
   const std::shared_ptr<Camera>& camera();
   bool awaits_camera() const;
+  /// Starts the camera if need be. Infinite for one that Leadline does not run itself.
+  double camera_running_s();
   Shot next_shot() const;
   /// What the study file says, completed from the first frames.
   sensors::CameraIdentity camera_identity() const;

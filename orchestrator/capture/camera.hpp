@@ -10,6 +10,7 @@
 #include <nlohmann/json.hpp>
 
 #include "orchestrator/capture/camera_spec.hpp"
+#include "sensors/sources/camera_thread.hpp"
 
 namespace leadline {
 
@@ -42,7 +43,7 @@ class Camera {
   virtual Capture capture(const Shot& shot) = 0;
   /// The reply to `GET preview`.
   virtual Json preview(const Shot& shot);
-  virtual bool working() const { return true; }
+  virtual sensors::CameraThread::View view() const { return {.working = true}; }
   /// Makes a capture that is waiting give up.
   virtual void close() {}
 };

@@ -82,7 +82,7 @@ CameraSpec::CameraSpec(const Fields& study, std::uint64_t planner_seed) {
              camera.choice("unit", {"m", "cm", "mm"}, "")};
   if (camera.has("unit") && source == "folder") camera.reject("unit", "is for a table; frames take `unit_mm`");
 
-  frames = camera.whole("frames", 1, 300, simulated() ? 4 : 15);
+  frames = camera.whole("frames", 1, 100, simulated() ? 4 : 15);
   aim = read_aim(camera);
   limits.min_fill_rate = camera.number("min_fill_rate", 0, 1, limits.min_fill_rate);
   limits.max_tilt_deg = camera.number("max_tilt_deg", 0, 90, limits.max_tilt_deg);

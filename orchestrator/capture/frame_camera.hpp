@@ -3,7 +3,6 @@
 #include <mutex>
 
 #include "orchestrator/capture/camera.hpp"
-#include "sensors/sources/camera_thread.hpp"
 
 namespace leadline {
 
@@ -14,7 +13,7 @@ class FrameCamera : public Camera {
 
   Capture capture(const Shot& shot) override;
   Json preview(const Shot& shot) override;
-  bool working() const override { return thread_.view().working; }
+  sensors::CameraThread::View view() const override { return thread_.view(); }
   void close() override { thread_.close(); }
 
  private:

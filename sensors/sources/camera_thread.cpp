@@ -84,8 +84,12 @@ class CameraThread::Worker {
     }
     std::optional<Footage> seen = source->watch();
     const std::lock_guard lock(mutex_);
-    if (seen || !source->streams())
-      view_ = {true, "", seen ? std::make_shared<Footage>(std::move(*seen)) : view_.latest};
+    if (seen || !source->streams()) {
+      view_.working = true;
+      view_.trouble.clear();
+    }
+    if (seen) view_.latest = std::make_shared<Footage>(std::move(*seen));
+    if (seen && source->streams() && !view_.streaming_since) view_.streaming_since = std::chrono::steady_clock::now();
     return source->streams() ? Seconds(0) : std::min(patience_ / 5, Seconds(0.1));
   }
 

@@ -17,8 +17,9 @@ class CameraThread {
 
   struct View {
     bool working = false;
-    std::string trouble;                    ///< Empty while it works, and while it first starts.
-    std::shared_ptr<const Footage> latest;  ///< Null unless it works and has shown something.
+    std::string trouble;                     ///< Empty while it works, and while it first starts.
+    std::optional<Instant> streaming_since;  ///< Of a camera that has sent frames without a break.
+    std::shared_ptr<const Footage> latest;   ///< Null unless it works and has shown something.
   };
 
   /// A source that gives no sign of life for `patience` is taken to hang.

@@ -1,9 +1,11 @@
 #include "planner/numeric/random.hpp"
 #include "sensors/board/board.hpp"
+#include "sensors/correction/correction_file.hpp"
 #include "sensors/correction/frame_corrector.hpp"
 #include "sensors/files/depth_image.hpp"
 #include "sensors/frame/render.hpp"
 #include "tests/benchmarks/benchmark.hpp"
+#include "tests/support/process.hpp"
 
 namespace leadline::bench {
 namespace {
@@ -43,12 +45,34 @@ void round_trip_png(Stopwatch& stopwatch) {
                  [&] { encode_depth_image(sensors::decode_depth_image(png, 1).frame, sensors::ImageFormat::kPng); });
 }
 
+/// A command on a folder of 1280 x 720 frames.
+template <int kFiles, sensors::ImageFormat kFormat, bool kCorrect>
+void run_on_files(Stopwatch& stopwatch) {
+  const test::TempFolder folder;
+  const std::string image = sensors::encode_depth_image(board_frame(1280, 720), kFormat);
+  std::vector<std::string> arguments = {"measure", "--unit-mm", "1"};
+  if (kCorrect) {
+    const std::string correction = folder.write("correction.json", sensors::correction_json(bent_correction()));
+    arguments = {"correct", "--unit-mm", "1", "--output", folder / "out", correction};
+  }
+  for (int file = 0; file < kFiles; ++file) arguments.push_back(folder.write(std::to_string(file), image));
+  stopwatch.time(5, [&] {
+    if (const test::Finished done = test::run(test::leadline(arguments)); done.status != 0)
+      throw std::runtime_error(done.err);
+  });
+}
+
 const Row kFrameRows[] = {{"library/measure/1280x720", measure_board<1280, 720>},
                           {"library/measure/4096x2304", measure_board<4096, 2304>},
                           {"library/correct/1280x720", correct_frame<std::uint16_t, 1280, 720>},
                           {"library/correct/4096x2304", correct_frame<std::uint16_t, 4096, 2304>},
                           {"library/correct/1280x720-float", correct_frame<float, 1280, 720>},
-                          {"library/read-and-write-png/1280x720", round_trip_png}};
+                          {"library/read-and-write-png/1280x720", round_trip_png},
+                          {"cli/measure/1-png", run_on_files<1, sensors::ImageFormat::kPng, false>},
+                          {"cli/measure/100-png", run_on_files<100, sensors::ImageFormat::kPng, false>},
+                          {"cli/correct/1-png", run_on_files<1, sensors::ImageFormat::kPng, true>},
+                          {"cli/correct/100-png", run_on_files<100, sensors::ImageFormat::kPng, true>},
+                          {"cli/correct/100-npy", run_on_files<100, sensors::ImageFormat::kNpy, true>}};
 
 }  // namespace
 }  // namespace leadline::bench

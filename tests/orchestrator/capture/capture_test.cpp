@@ -138,6 +138,19 @@ TEST_CASE("A simulated camera renders frames, except in a simulation, which cann
   CHECK_THAT(refusal_of(lab, {{"true_mm", 1500}}).what(), Contains("simulation cannot"));
 }
 
+TEST_CASE("A camera that is not running does not warm up") {
+  const test::TempFolder folder;
+  Time now;
+  Lab lab({.clock = [&] { return now; }});
+  lab.post("studies",
+           camera_study({{"source", "v4l2"}, {"path", folder / "video0"}, {"unit_mm", 1}, {"warm_up_s", 60}}));
+  CHECK(lab.post("studies/cam/ask")["reason"] == "warming_up");
+  await_preview(lab, [](const Json& preview) { return preview["message"] != "The camera is starting."; });
+  now = after(now, 120);
+  CHECK(lab.post("studies/cam/ask")["requests"].empty());
+  CHECK_THAT(lab.get("studies/cam")["reason"], Contains("video0 cannot be opened"));
+}
+
 TEST_CASE("A camera's keys are checked when the study is made") {
   Lab lab({});
   const auto create = [&](const char* camera) { return lab.post("studies", camera_study(Json::parse(camera))); };
