@@ -14,6 +14,7 @@ std::vector<Command> simulation_commands();
 std::vector<Command> camera_commands();
 std::vector<Command> correct_commands();
 std::vector<Command> lab_commands();
+std::vector<Command> manual_commands();
 
 std::vector<Command> commands() {
   std::vector<Command> all;
@@ -28,6 +29,7 @@ std::vector<Command> commands() {
            camera_commands,
            correct_commands,
            lab_commands,
+           manual_commands,
        }) {
     std::ranges::move(group(), std::back_inserter(all));
   }
