@@ -7,7 +7,7 @@ add_subdirectory(support)
 # so they are compiled for a quick build.
 function(leadline_tests name)
   add_executable(${name})
-  leadline_sources(${name})
+  leadline_sources(${name} EXCLUDE "^support/")
   target_link_libraries(${name} PRIVATE leadline_test_support Catch2::Catch2WithMain rapidcheck ${ARGN})
   target_compile_options(${name} PRIVATE -O0)
   add_test(NAME ${name} COMMAND ${name})

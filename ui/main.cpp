@@ -68,6 +68,7 @@ StationOptions read_command_line() {
 
 int main(int argc, char** argv) try {
   const QApplication application(argc, argv);
+  QApplication::setApplicationDisplayName("Leadline");
   QApplication::setApplicationVersion(QString::fromUtf8(leadline::version()));
   leadline::ui::speak_to_this_user();
   leadline::ui::StationOptions options = leadline::ui::read_command_line();

@@ -50,7 +50,11 @@ Path thin_points(const Path& points, const Box& box, double cell) {
   return kept;
 }
 
-double half_step(const Values& grid) { return grid.size() > 1 ? (grid[1] - grid[0]) / 2 : 0.5; }
+/// Where cell `i` of a grid begins. Neighbours share this value exactly, so no seam opens between them.
+double cell_edge(const Values& grid, std::size_t i) {
+  const double step = grid.size() > 1 ? (grid.back() - grid.front()) / (grid.size() - 1) : 1;
+  return grid.front() + (i - 0.5) * step;
+}
 
 struct LayerPainter {
   const Plot& plot;
@@ -102,12 +106,13 @@ struct LayerPainter {
 
   void operator()(const HeatMap& map) const {
     const Scale scale = heat_scale(map);
-    const double dx = half_step(map.x), dy = half_step(map.y);
+
     for (std::size_t j = 0; j < map.y.size(); ++j) {
       for (std::size_t i = 0; i < map.x.size(); ++i) {
         const double value = map.values.at(j * map.x.size() + i);
         if (!std::isfinite(value)) continue;
-        const Point from = plot.at(map.x[i] - dx, map.y[j] + dy), to = plot.at(map.x[i] + dx, map.y[j] - dy);
+        const Point from = plot.at(cell_edge(map.x, i), cell_edge(map.y, j + 1));
+        const Point to = plot.at(cell_edge(map.x, i + 1), cell_edge(map.y, j));
         canvas.box({from.x, from.y, to.x, to.y}, heat_colour(scale.share(value)));
       }
     }

@@ -86,17 +86,17 @@ chart::Chart error_chart(const Json& details, const LengthUnit& unit, bool corre
   Values total = numbers(curve.at("aleatoric_mm"));
   std::ranges::transform(total, numbers(curve.at("epistemic_mm")), total.begin(),
                          [](double a, double b) { return std::hypot(a, b); });
-  const chart::Band noise{Wording::tr("With noise (aleatoric)"),
+  const chart::Band noise{Wording::tr("Noise (aleatoric)"),
                           x,
                           shifted(centre, total, -kDeviationsFor90Percent),
                           shifted(centre, total, kDeviationsFor90Percent),
                           Ink::kOrange,
                           0.2};
-  chart.layers = {noise,
-                  chart::Band{Wording::tr("Curve's 90% band (epistemic)"), x,
-                              shifted(numbers(curve.at("lower_mm")), error, removed),
-                              shifted(numbers(curve.at("upper_mm")), error, removed), Ink::kSky, 0.45},
-                  chart::Line{corrected ? "" : Wording::tr("Curve"), x, centre}};
+  chart.layers = {
+      noise,
+      chart::Band{Wording::tr("Curve, 90% (epistemic)"), x, shifted(numbers(curve.at("lower_mm")), error, removed),
+                  shifted(numbers(curve.at("upper_mm")), error, removed), Ink::kSky, 0.45},
+      chart::Line{"", x, centre}};
   if (const Values tolerance = numbers(part(curve, "tolerance_mm")); !tolerance.empty()) {
     chart.layers.emplace_back(
         chart::Line{Wording::tr("Tolerance"), x, shifted(centre, tolerance, 1), Ink::kGrey, true});

@@ -33,7 +33,7 @@ Table labelers_table(const Json& details) {
                {Wording::tr("Other outcomes"), true},
                {Wording::tr("Withdrawn"), true},
                {Wording::tr("Agreement"), true},
-               {Wording::tr("Last answer")}}};
+               {Wording::tr("Last answer"), true}}};
   for (const Json& labeler : part(details, "labelers")) {
     const std::string name = labeler.at("name");
     const std::string agreement =
@@ -75,7 +75,7 @@ Table schedule_table(const Json& details) {
 }
 
 Table labels_table(const Json& samples) {
-  Table table{{{Wording::tr("Sample"), true},
+  Table table{{{Wording::tr("Sample")},
                {Wording::tr("Item")},
                {Wording::tr("Answer")},
                {Wording::tr("Purpose")},

@@ -81,10 +81,17 @@ void CalibrationView::show_details(const Json& details) {
   show_progress();
   set_step(step_);
   if (!first) return;
+  notice_->say(first_hint(), Tone::kNeutral);
   request_feed_.refresh();
   if (source == "manual" || source == "table") return;
   live_->show();
   preview_feed_.refresh();
+}
+
+QString CalibrationView::first_hint() const {
+  if (rig_ == Rig::kStandIn) return tr("Press Enter for each placement, or S to let a simulated operator do the rest.");
+  if (rig_ == Rig::kManual) return tr("Type the distance by tape and the camera's reading, each followed by Enter.");
+  return tr("Type the distance by tape. Then Enter, Space or Page Down captures.");
 }
 
 void CalibrationView::show_progress() {

@@ -31,6 +31,7 @@ class CalibrationView : public View {
 
   QLayout* make_buttons();
   void show_details(const Json& details);
+  QString first_hint() const;
   void show_progress();
   void show_request(const Json& reply);
   void show_no_request(const Json& reply);

@@ -22,7 +22,7 @@ void PlacementEntry::set_rig(Rig rig) {
   const QString unit = QString::fromUtf8(preferences_.unit.symbol);
   true_caption_->setText(tr("Distance by tape (%1)").arg(unit));
   reading_caption_->setText(tr("Camera's reading (%1)").arg(unit));
-  true_->setPlaceholderText(rig == Rig::kStandIn ? tr("Enter alone places the board") : "");
+
   reading_part_->setVisible(rig == Rig::kManual);
   capture_->setText(rig == Rig::kManual ? tr("Store") : tr("Capture"));
 }

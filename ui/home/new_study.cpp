@@ -23,7 +23,7 @@ QString shared_folder() {
 }
 
 Json simulated_camera(std::size_t seed) {
-  return {{"source", "simulated"}, {"type", "simulated stereo"}, {"curve", "stereo"}, {"seed", seed}};
+  return {{"source", "simulated"}, {"type", "simulated time-of-flight"}, {"curve", "tof"}, {"seed", seed}};
 }
 
 void start_calibration_demo(View& view, const Json& studies) {

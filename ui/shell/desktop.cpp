@@ -1,5 +1,6 @@
 #include "ui/shell/desktop.hpp"
 
+#include <QDeadlineTimer>
 #include <QDesktopServices>
 #include <QThreadPool>
 #include <QUrl>
@@ -29,12 +30,16 @@ class Speaker {
   void play(Sound sound) {
     static constexpr std::array kEvents{"audio-volume-change", "camera-shutter", "complete", "dialog-warning"};
     thread_.start([this, event = kEvents.at(static_cast<std::size_t>(sound))] {
-      ca_context_play(context_, 0, CA_PROP_EVENT_ID, event, nullptr);
+      if (!next_try_.hasExpired()) return;
+      const int result = ca_context_play(context_, 0, CA_PROP_EVENT_ID, event, nullptr);
+      // With no sound card, ALSA prints several lines at each try.
+      if (result != CA_SUCCESS) next_try_.setRemainingTime(std::chrono::minutes(1));
     });
   }
 
  private:
   ca_context* context_ = nullptr;
+  QDeadlineTimer next_try_;
   QThreadPool thread_;
 };
 

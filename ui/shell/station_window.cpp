@@ -16,7 +16,7 @@ StationWindow::StationWindow(StationOptions options)
   station_.desktop.play = [this, play = options.desktop.play](Sound sound) {
     if (preferences_.sounds) play(sound);
   };
-  setWindowTitle(tr("%1 – Leadline").arg(options.lab_name));
+  setWindowTitle(options.lab_name);
   body_->setContentsMargins(16, 12, 16, 14);
   body_->addStretch();
   setLayout(column({make_header(), {body_, 1}}, 0));
@@ -29,7 +29,11 @@ StationWindow::StationWindow(StationOptions options)
     if (view_ && (view_->study().isEmpty() || event.value("study", Json()) == view_->study().toStdString()))
       view_->refresh();
   };
-  client_.on_refusal = [this](const QString& message) { problem_->say(message); };
+  client_.on_refusal = [this](const QString& message) {
+    problem_->say(message);
+    problem_shown_.start(std::chrono::seconds(30));
+  };
+  problem_shown_.callOnTimeout(problem_, &QWidget::hide);
 
   opening_.setSingleShot(true);
   opening_.callOnTimeout(this, [this] { open_view(); });

@@ -48,7 +48,7 @@ class StationWindow : public QWidget {
   QLabel *title_ = label({}, "title"), *name_ = label({}, "muted");
   Notice *link_ = new Notice, *problem_ = new Notice;
   QBoxLayout* body_ = column({link_, problem_});
-  QTimer opening_, leaving_;
+  QTimer problem_shown_, opening_, leaving_;
 };
 
 }  // namespace leadline::ui

@@ -20,10 +20,10 @@ QLabel[role=heading] { font-size: 16px; font-weight: bold }
 QLabel[role=figure] { font-size: 22px; font-weight: bold }
 QLabel[role=verdict] { font-size: 40px; font-weight: bold }
 QLabel[role=muted] { color: @muted }
-*[tone] { border: none; border-left: 5px solid @muted; border-radius: 4px; background: @line }
+QFrame[tone] { border: none; border-left: 5px solid @muted; border-radius: 4px; background: @line }
 QLabel[tone] { padding: 8px 10px }
-*[tone=good] { border-color: @accent; background: @tint }
-*[tone=bad] { border-color: @warning; background: @blush }
+QFrame[tone=good] { border-color: @accent; background: @tint }
+QFrame[tone=bad] { border-color: @warning; background: @blush }
 QPushButton { padding: 7px 14px; border: 1px solid @edge; border-radius: 6px; background: @paper; outline: none }
 QPushButton:hover, QPushButton:pressed, QPushButton:checked { background: @tint; border-color: @accent }
 QPushButton:focus { border: 2px solid @text; padding: 6px 13px }
@@ -32,11 +32,13 @@ QPushButton[role=primary]:enabled:!focus { border-color: @accent }
 QPushButton[role=answer] { font-size: 17px; font-weight: bold }
 QPushButton:disabled { border-color: @line; background: transparent }
 QPushButton::menu-indicator { width: 0 }
-QLineEdit[role=field] { padding: 5px 6px; border: 1px solid @edge; border-radius: 5px; background: @paper }
+QLineEdit[role=field], QAbstractSpinBox {
+  padding: 5px 6px; border: 1px solid @edge; border-radius: 5px; background: @paper }
 QLineEdit[role=entry] { padding: 4px 10px; border: 1px solid @edge; border-radius: 6px; font-size: 26px }
-QLineEdit[role=field]:focus, QLineEdit[role=entry]:focus, QTableView:focus { border-color: @accent }
+QLineEdit[role=field]:focus, QAbstractSpinBox:focus, QLineEdit[role=entry]:focus, QTableView:focus { border-color: @accent }
 QLineEdit[role=entry]:read-only { color: @muted }
-QComboBox, QAbstractSpinBox { min-height: 28px }
+QAbstractSpinBox::up-button, QAbstractSpinBox::down-button { width: 0; border: none }
+QComboBox { min-height: 24px }
 QTableView { padding: 4px; outline: none; selection-background-color: @tint; selection-color: @text }
 QTableView::item { padding: 0 8px; border-bottom: 1px solid @line }
 QTableView::item:selected { background: @tint }

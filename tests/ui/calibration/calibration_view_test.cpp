@@ -1,0 +1,218 @@
+#include <QComboBox>
+
+#include <catch2/catch.hpp>
+
+#include "tests/ui/support/desk.hpp"
+#include "ui/calibration/depth_view.hpp"
+#include "ui/calibration/signs.hpp"
+#include "ui/home/new_study.hpp"
+#include "ui/widgets/chart_view.hpp"
+
+namespace leadline::ui {
+namespace {
+
+/// A technician before a study called "cam", whose first distances are known.
+struct Technician : test::Desk {
+  void start(const Json& camera, const Json& more = Json::object()) {
+    Json study{{"name", "cam"},
+               {"kind", "calibration"},
+               {"range", {{"min_mm", 500}, {"max_mm", 3000}}},
+               {"camera", camera},
+               {"planner", {{"first_mm", {1500, 2000, 1000, 2500}}}}};
+    study.merge_patch(more);
+    call("studies", study);
+    open({Page::kStudy, "cam"});
+  }
+
+  /// Waits for a prompt.
+  double asked_mm() {
+    wait_until([this] {
+      return std::ranges::any_of(all<KeyButton>(),
+                                 [](auto* button) { return button->text() == "Cannot reach" && button->isEnabled(); });
+    });
+    return parse_distance(all<Sign>().front()->text().toStdString());
+  }
+
+  void enter(const QString& text) {
+    type(text);
+    press(Qt::Key_Return);
+  }
+
+  void place_by_hand(double error_mm) {
+    const double true_mm = asked_mm() + 2;
+    enter(QString::number(true_mm));
+    enter(QString::number(true_mm + error_mm));
+  }
+
+  Json newest() { return call("studies/cam/samples")["samples"][0]; }
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(Technician, "A new user calibrates a camera by keyboard, from the welcome to the next camera") {
+  open();
+  wait_for("Welcome");
+  press(Qt::Key_N);
+  wait_for("camera-01");
+  auto* source = all<QComboBox>().front();
+  source->setCurrentText("Typing them in by hand");
+  Q_EMIT source->activated(source->currentIndex());
+  fill("Name", "bench 07");
+  fill("Type", "<b>D435");
+  fill("Used from", "40cm");
+  fill("Up to", "two");
+  press(Qt::Key_Return);
+  wait_for("Up to: \"two\" is not a distance");
+  enter("2,5 m");
+
+  asked_mm();
+for (int placed = 0; call("studies/bench-07")["state"] != "finished";) {
+    place_by_hand(0.01 * asked_mm() + (placed % 3 - 1) * 0.3);
+    wait_for_samples("bench-07", ++placed);
+  }
+  wait_for("✓ Pass");
+  CHECK(call("studies/bench-07")["min_mm"] == 400);
+  CHECK(call("studies/bench-07")["rms_before_mm"].get<double>() == Approx(15.7).margin(1));
+
+  press(Qt::Key_S);
+  choose(folder / "correction.json");
+  press(Qt::Key_O);
+  choose(folder / "report.html");
+  wait_until([this] { return !opened_files.empty() && exists(folder / "correction.json"); });
+  CHECK(Json::parse(test::read_file(folder / "correction.json")) == call("studies/bench-07/export?format=correction"));
+  CHECK_THAT(test::read_file(opened_files[0].toStdString()),
+             Catch::Contains("&lt;b&gt;D435") && Catch::Contains("labeler-1"));
+
+  press(Qt::Key_N);
+  wait_for("bench-08");
+  press(Qt::Key_Return);
+  asked_mm();
+  CHECK(call("studies/bench-08")["max_mm"] == 2500);
+  press(Qt::Key_Escape);
+  wait_for("bench-07 | Calibration | <b>D435 | Finished");
+  wait_for("bench-08 | Calibration | <b>D435 | Active | 0 of 24");
+}
+
+TEST_CASE_METHOD(Technician, "Distances are taken as typed, and a doubtful one is queried before it is stored") {
+  start({{"source", "manual"}});
+  REQUIRE(asked_mm() == 1500);
+  press(Qt::Key_Return);
+  wait_for("First measure");
+
+  enter("1,52 metres");  // its space and its r are not commands
+  enter("153cm");
+  wait_for_samples("cam", 1);
+  CHECK(newest()["true_mm"] == 1520);
+  CHECK(newest()["reading_mm"] == 1530);
+
+  REQUIRE(asked_mm() == 2000);
+  enter("201");
+  enter("2020");
+  wait_for("Did you mean 2010 mm?");
+  press(Qt::Key_Escape);
+  CHECK(call("studies/cam")["samples"] == 1);
+  press(Qt::Key_Return);
+  wait_for("Did you mean 2010 mm?");
+  press(Qt::Key_Return);
+  wait_for_samples("cam", 2);
+  CHECK(newest()["true_mm"] == 2010);
+}
+
+TEST_CASE_METHOD(Technician, "Retake, undo, cannot-reach, pause and finish each have a key") {
+  preferences.unit = kLengthUnits[2];
+  start({{"source", "simulated"}});
+  wait_for("1.5 m");
+  asked_mm();
+  hold(Qt::Key_Return);
+  wait_for("Stored");
+  CHECK(call("studies/cam")["samples"] == 1);
+  CHECK(sounds == std::vector{Sound::kCapture, Sound::kSuccess});
+
+  REQUIRE(asked_mm() == 2000);
+  wait_for("Placements\n1\n");
+  press(Qt::Key_R);
+  wait_for_samples("cam", 0);
+  CHECK(asked_mm() == 1500);
+  press(Qt::Key_Space);
+  REQUIRE(asked_mm() == 2000);
+  press(Qt::Key_X);
+  CHECK(asked_mm() != 2000);
+  CHECK(newest()["outcome"] == "unreachable");
+  press(Qt::Key_PageDown);
+  wait_for_samples("cam", 2);
+  asked_mm();
+  press(Qt::Key_U);
+  wait_for_samples("cam", 1);
+
+  press(Qt::Key_P);
+  wait_for("Paused");
+  wait_for("Resume");
+  press(Qt::Key_Return);
+  press(Qt::Key_P);
+  asked_mm();
+  CHECK(call("studies/cam")["samples"] == 1);
+  press(Qt::Key_F);
+  press(Qt::Key_Return);
+  wait_for("No tolerance was set");
+}
+
+TEST_CASE_METHOD(Technician, "A gross error is marked in the plot, and a retake is offered") {
+  start({{"source", "manual"}});
+  for (int i = 0; i < 8; ++i) place_by_hand(5 + 0.4 * (i % 2));
+  place_by_hand(0.15 * asked_mm());
+  wait_for("press R to retake");
+  CHECK(sounds.back() == Sound::kTrouble);
+  wait_until([this] {
+    const auto* points = std::get_if<chart::Points>(&all<ChartView>().front()->shown().layers.back());
+    return points != nullptr && points->marker == chart::Marker::kCross && points->x.size() == 1;
+  });
+}
+
+TEST_CASE_METHOD(Technician, "A simulated operator runs a table camera to the end") {
+  std::string rows = "true_mm,reading_mm\n";
+  for (int mm = 500; mm <= 3000; mm += 25) rows += std::to_string(mm) + "," + std::to_string(mm + 40 + mm % 3) + "\n";
+  start({{"source", "table"}, {"path", folder.write("readings.csv", rows)}}, {{"stop", {{"max_samples", 4}}}});
+  asked_mm();
+  CHECK(all<DepthView>().empty());
+  press(Qt::Key_S);
+  wait_for("Error before (RMS)\n4");
+  CHECK(call("studies/cam")["samples"] == 4);
+}
+
+TEST_CASE_METHOD(Technician, "A real camera's recorded table runs through the window") {
+  const auto table = test::real_data("range/jsk.csv");
+  if (!table) return;
+  start({{"source", "table"}, {"path", *table}},
+        {{"range", {{"max_mm", 3400}}}, {"planner", nullptr}, {"stop", {{"max_samples", 24}}}});
+  for (int i = 0; i < 24; ++i) {
+    asked_mm();
+    press(Qt::Key_Return);
+  }
+  wait_for("Expected after");
+  CHECK(call("studies/cam")["samples"] == 24);
+  CHECK(call("studies/cam")["rms_before_mm"].get<double>() == Approx(87).margin(20));
+}
+
+TEST_CASE_METHOD(Technician, "The gauge follows the board, and a countdown that is stopped captures nothing") {
+  preferences.countdown_s = 1;
+  start(simulated_camera(1));
+  asked_mm();
+  wait_for("Hold still");
+  CHECK(all<DepthView>().front()->accessibleName().startsWith("Tilt"));
+  enter("1504");
+  wait_for("Step out of view");
+  press(Qt::Key_Escape);
+  wait_for("Nothing was captured");
+  press(Qt::Key_Backspace);
+  type("7 ");
+  wait_for_samples("cam", 1);
+  CHECK(newest()["true_mm"] == 1507);
+
+  Gauge gauge;
+  gauge.guide(123, 1500, kMillimetres);
+  CHECK(gauge.text() == "Farther 12 cm");
+  gauge.guide(-52, 1500, kLengthUnits[3]);
+  CHECK(gauge.text() == "Closer 2 in");
+}
+
+}  // namespace leadline::ui

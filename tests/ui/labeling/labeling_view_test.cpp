@@ -1,0 +1,143 @@
+#include <QTableView>
+
+#include <catch2/catch.hpp>
+
+#include "tests/ui/support/labeler.hpp"
+#include "ui/labeling/picture_view.hpp"
+#include "ui/widgets/chart_view.hpp"
+#include "ui/widgets/theme.hpp"
+
+namespace leadline::ui {
+
+using test::Desk;
+using test::Labeler;
+
+TEST_CASE_METHOD(Labeler, "Keys label, skip and undo, and a held key labels once") {
+  open({Page::kStudy, "grasps"});
+  const std::string first = item();
+  wait_for("holds");
+  CHECK_FALSE(screen().contains("guesses"));
+  press(Qt::Key_G);
+  wait_for("The model guesses");
+
+  hold(Qt::Key_2);
+  const std::string second = item();
+  press(Qt::Key_S);
+  wait_until([this] { return newest()["outcome"] == "skipped"; });
+  CHECK(newest()["item"] == second);
+  CHECK(call("studies/grasps")["samples"] == kKnownLabels + 1);
+
+  press(Qt::Key_U);
+  CHECK(item() == second);
+  press(Qt::Key_Backspace);
+  CHECK(item() == first);
+  press(Qt::Key_U);  // the imported labels are not this labeler's to undo
+  press(Qt::Key_1);
+  wait_until([this] { return newest().value("label", "") == "slips"; });
+  CHECK(newest()["item"] == first);
+  CHECK(newest()["by"] == "labeler-1");
+  CHECK(call("studies/grasps")["samples"] == kKnownLabels + 1);
+
+  press(Qt::Key_Escape);
+  wait_until([this] { return call("studies/grasps")["open_requests"] == 0; });
+}
+
+TEST_CASE_METHOD(Desk, "The grasp is drawn where the pool says, and an item without a picture shows its features") {
+  QImage picture(200, 100, QImage::Format_RGB32);
+  picture.fill(Qt::white);
+  picture.save((folder / "a b&c.png").c_str());
+  const auto pool = folder.write("pool.csv",
+                                 "id,image,grasp_x_px,grasp_y_px,grasp_angle_deg,grasp_width_px,mass_g\n"
+                                 "a+1&b,a b&c.png,50,50,45,60,120\n"
+                                 "lost,lost.png,1,1,0,1,77.5\n");
+  call("studies",
+       {{"name", "two"}, {"kind", "labeling"}, {"labels", {{"classes", {"no", "yes"}}}}, {"pool", {{"file", pool}}}});
+  open({Page::kStudy, "two"});
+  for (int answered = 0; answered < 2; ++answered) {
+    wait_for("yes");
+    wait_until([this] { return !all<PictureView>().empty() || screen().contains("mass_g | 77.5"); });
+    if (all<PictureView>().empty()) {
+      CHECK(screen().contains("The picture cannot be shown"));
+    } else {
+      const QImage shown = all<PictureView>().front()->grab().toImage();
+      const double scale = shown.width() / 200.0;
+      const auto at = [&](int x, int y) {
+        return shown.pixelColor(qRound(x * scale), qRound(shown.height() / 2.0 + (y - 50) * scale));
+      };
+      CHECK(at(65, 65) != Qt::white);
+      CHECK(at(65, 35) == Qt::white);
+    }
+    press(Qt::Key_2);
+  }
+  wait_for_samples("two", 2);
+}
+
+TEST_CASE_METHOD(Desk, "The first launch's demo leads through labeling to every tab of the campaign") {
+  open();
+  wait_for("Welcome");
+  press(Qt::Key_G);
+  wait_for("holds");
+  wait_until([this] { return !all<PictureView>().empty(); });
+  press(Qt::Key_2);
+  wait_for("17 of 150");
+
+  const auto drawn = [this] {
+    const std::vector<ChartView*> charts = all<ChartView>();
+    return charts.size() == 3 &&
+           std::ranges::none_of(charts, [](ChartView* view) { return view->shown().layers.empty(); });
+  };
+  press(Qt::Key_W);
+  wait_for("100 held-out items");
+  CHECK(drawn());
+  press(Qt::Key_2);
+  wait_until(drawn);
+  CHECK(all<ChartView>().front()->shown().x.label == "offset_mm");
+  const QColor light = all<ChartView>().front()->grab().toImage().pixelColor(1, 100);
+  apply_theme(Theme::kDark);
+  CHECK(all<ChartView>().front()->grab().toImage().pixelColor(1, 100).lightness() < light.lightness() / 2);
+  press(Qt::Key_3);
+  wait_for("labeler-1 | 1 | 0 | 0");
+
+  press(Qt::Key_4);
+  wait_for("1 to 17 of 17");
+  all<QTableView>().front()->selectRow(0);
+  press(Qt::Key_Delete);
+  wait_for("Withdraw sample 17?");
+  press(Qt::Key_Return);
+  wait_for("16 of 150");
+  wait_for("| Withdrawn");
+
+  press(Qt::Key_P);
+  wait_for("Paused");
+  press(Qt::Key_P);
+  wait_for("Active");
+  CHECK(window->minimumSizeHint().width() <= 1366);
+  CHECK(window->minimumSizeHint().height() <= 700);
+}
+
+TEST_CASE_METHOD(Desk, "The form shows what a table's columns become, and starts a scheduled campaign") {
+  const bool remote = GENERATE(false, true);
+  open({Page::kNewCampaign}, remote ? Locate([this] { return address(); }) : Locate());
+  wait_for("Table of items");
+  press(Qt::Key_O, Qt::ControlModifier);
+  choose(folder.write("twice.csv", "id,x\na,1\na,2\n"));
+  wait_for("twice.csv, line 3");
+
+  press(Qt::Key_O, Qt::ControlModifier);
+  choose(folder.write("my mugs.csv", "id;Width;label\na;1,5;held\nb;2,5;dropped\nc;3;\n"));
+  wait_for("Width | Feature");
+  press(Qt::Key_N, Qt::ControlModifier);
+  press(Qt::Key_N, Qt::ControlModifier);
+  fill("Classes", "dropped, held, unsure");
+  press(Qt::Key_Return);
+  wait_for("Label items");
+
+  const Json status = call("studies/my-mugs");
+  CHECK(status["items"] == 3);
+  CHECK(status["samples"] == 2);
+  CHECK(status["classes"].size() == 3);
+  CHECK(status["study"]["schedule"]["windows"][1] ==
+        Json{{"who", "robots"}, {"days", {"mon", "tue", "wed", "thu", "fri"}}, {"from", "22:00"}, {"to", "06:00"}});
+}
+
+}  // namespace leadline::ui
