@@ -86,17 +86,14 @@ chart::Chart error_chart(const Json& details, const LengthUnit& unit, bool corre
   Values total = numbers(curve.at("aleatoric_mm"));
   std::ranges::transform(total, numbers(curve.at("epistemic_mm")), total.begin(),
                          [](double a, double b) { return std::hypot(a, b); });
-  const chart::Band noise{Wording::tr("Noise (aleatoric)"),
-                          x,
-                          shifted(centre, total, -kDeviationsFor90Percent),
-                          shifted(centre, total, kDeviationsFor90Percent),
-                          Ink::kOrange,
-                          0.2};
-  chart.layers = {
-      noise,
-      chart::Band{Wording::tr("Curve, 90% (epistemic)"), x, shifted(numbers(curve.at("lower_mm")), error, removed),
-                  shifted(numbers(curve.at("upper_mm")), error, removed), Ink::kSky, 0.45},
-      chart::Line{"", x, centre}};
+  const Values lower = shifted(numbers(curve.at("lower_mm")), error, removed);
+  const Values upper = shifted(numbers(curve.at("upper_mm")), error, removed);
+  const Values lowest = shifted(centre, total, -kDeviationsFor90Percent),
+               highest = shifted(centre, total, kDeviationsFor90Percent);
+  // The noise is drawn on either side of the curve's band, since the two colours would mix to grey.
+  chart.layers = {chart::Band{Wording::tr("Curve, 90% (epistemic)"), x, lower, upper, Ink::kBlue, 0.28},
+                  chart::Band{Wording::tr("Noise (aleatoric)"), x, upper, highest, Ink::kOrange, 0.28},
+                  chart::Band{"", x, lowest, lower, Ink::kOrange, 0.28}, chart::Line{"", x, centre}};
   if (const Values tolerance = numbers(part(curve, "tolerance_mm")); !tolerance.empty()) {
     chart.layers.emplace_back(
         chart::Line{Wording::tr("Tolerance"), x, shifted(centre, tolerance, 1), Ink::kGrey, true});
@@ -108,8 +105,8 @@ chart::Chart error_chart(const Json& details, const LengthUnit& unit, bool corre
   Values measured = numbers(part(points, "error_mm"));
   for (std::size_t i = 0; corrected && i < at.size(); ++i) measured.at(i) -= interpolate(x, error, at[i]);
   chart::Extent shown;
-  shown.include(noise.lower);
-  shown.include(noise.upper);
+  shown.include(lowest);
+  shown.include(highest);
   add_placements(chart, part(points, "suspect"), at, measured, shown);
   return chart;
 }

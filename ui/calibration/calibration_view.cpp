@@ -74,7 +74,9 @@ void CalibrationView::show_details(const Json& details) {
   const bool first = details_.is_null();
   details_ = details;
   const std::string source = details.at("source");
-  rig_ = source == "manual" ? Rig::kManual : source == "simulated" || source == "table" ? Rig::kStandIn : Rig::kCamera;
+  const bool stand_in =
+      source == "simulated" || source == "table" || part(part(part(details, "study"), "camera"), "replay") == true;
+  rig_ = source == "manual" ? Rig::kManual : stand_in ? Rig::kStandIn : Rig::kCamera;
   entry_->set_rig(rig_);
   run_on_->setVisible(rig_ == Rig::kStandIn);
   pause_->setText(details["state"] == "paused" ? tr("Resume") : tr("Pause"));

@@ -14,7 +14,7 @@ namespace leadline::ui {
 enum class Rig {
   kCamera,   ///< The operator types the true distance, and the camera is read.
   kManual,   ///< The operator types both.
-  kStandIn,  ///< A simulated or table camera, which can also place the board itself.
+  kStandIn,  ///< A simulated or recorded camera, which can also place the board itself.
 };
 
 struct TypedPlacement {

@@ -21,7 +21,7 @@ class ResultView : public View {
   void show_details(const Json& details);
 
   Feed feed_;
-  QLabel *verdict_ = label({}, "verdict"), *detail_ = wrapped_label();
+  QLabel *verdict_ = label({}, "verdict"), *detail_ = wrapped_label({}, "lead");
   QFrame* banner_ = card(row({verdict_, {detail_, 1}}, 28));
   Figures* figures_ = new Figures;
   ChartView *before_ = new ChartView, *after_ = new ChartView;

@@ -17,6 +17,7 @@ QFrame[role=card], QTableView, QTabWidget::pane { background: @paper; border: 1p
 QFrame[role=header] { background: @paper; border-bottom: 1px solid @line }
 QLabel[role=title] { font-size: 20px; font-weight: bold }
 QLabel[role=heading] { font-size: 16px; font-weight: bold }
+QLabel[role=lead] { font-size: 16px }
 QLabel[role=figure] { font-size: 22px; font-weight: bold }
 QLabel[role=verdict] { font-size: 40px; font-weight: bold }
 QLabel[role=muted] { color: @muted }

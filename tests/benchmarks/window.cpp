@@ -32,7 +32,7 @@ const Row kNextOfMany("window/next-item/100000-items", [](Stopwatch& watch) {
   planner::Random random(1);
   std::string pool = "a,b,c,d,e,f,g,h\n";
   for (int cell = 1; cell <= 800'000; ++cell) pool += std::to_string(random.normal()) + (cell % 8 == 0 ? "\n" : ",");
-  test::Labeler labeler({{"pool", {{"file", folder.write("pool.csv", pool)}}}});
+  test::Labeler labeler(Json{{"pool", {{"file", folder.write("pool.csv", pool)}}}});
   time_next_item(watch, labeler);
 });
 
