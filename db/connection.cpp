@@ -90,6 +90,8 @@ void Connection::hold() {
 
 void Connection::open() {
   constexpr int kBusyTimeoutMs = 5000;  // Other programs may be reading.
+  // SQLite's count of its memory takes one lock for all connections. It can be turned off only before the first opens.
+  [[maybe_unused]] static const int configured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
   database_.emplace(path_.empty() ? ":memory:" : path_.c_str(), SQLite::OPEN_READWRITE | SQLite::OPEN_NOMUTEX,
                     kBusyTimeoutMs);
   // A newer version may still be in the write-ahead log alone.

@@ -95,13 +95,16 @@ ExitStatus simulate_study(const Invocation& invocation) {
                          {"merge", "target", "gate", "baseline", "output", "junit", "report"});
   const std::vector<std::string> gate_texts = arguments.names("gate");
   const std::vector<simulation::Gate> gates(gate_texts.begin(), gate_texts.end());
+  const std::string output = output_file(invocation, "output", ".json");
+  const std::string junit = output_file(invocation, "junit", ".xml");
+  const std::string report = output_file(invocation, "report", ".html");
   const std::string baseline_path = arguments.text("baseline", "");
   const auto baseline = baseline_path.empty() ? std::nullopt : std::optional(read_results(baseline_path));
 
   simulation::Findings findings{arguments.has("merge") ? merge_files(arguments) : run_sweep(arguments)};
   findings.rules = simulation::compare_arms(findings.results);
   const auto save = [&] {
-    if (arguments.has("output")) write_file(arguments.text("output"), findings.json().dump() + "\n");
+    if (!output.empty()) write_file(output, findings.json().dump() + "\n");
   };
   try {
     if (baseline) findings.checks = simulation::check_baseline(findings.results, *baseline, baseline_path);
@@ -113,8 +116,8 @@ ExitStatus simulate_study(const Invocation& invocation) {
     throw;
   }
   save();
-  if (arguments.has("junit")) write_file(arguments.text("junit"), findings.junit());
-  if (arguments.has("report")) write_file(arguments.text("report"), findings.html());
+  if (!junit.empty()) write_file(junit, findings.junit());
+  if (!report.empty()) write_file(report, findings.html());
   invocation.print(invocation.json ? findings.json() : Json(), findings_text(findings));
   return findings.passed() ? kDone : kNotMet;
 }

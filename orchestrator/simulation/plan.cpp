@@ -53,6 +53,9 @@ Plan::Plan(Json spec) : study(std::move(spec)) {
   const Fields simulation = top.table(
       "simulation", {"table", "samples", "batch", "checkpoints", "seconds_per_sample", "render", "faults", "target"});
 
+  has_tolerance =
+      study_value(study, "stop", "tolerance_mm", 0.0) + study_value(study, "stop", "tolerance_percent", 0.0) > 0;
+
   const bool replays_table = study_value<std::string>(study, "camera", "source", "") == "table";
   table = simulation.text(
       "table", study_value<std::string>(study, replays_table ? "camera" : "pool", replays_table ? "path" : "file", ""));
@@ -61,7 +64,7 @@ Plan::Plan(Json spec) : study(std::move(spec)) {
   samples = simulation.whole("samples", 1, kMaxSimulatedSamples,
                              static_cast<std::int64_t>(std::clamp<double>(budget, 1, kMaxSimulatedSamples)));
   batch = simulation.whole("batch", 1, is_calibration ? 1 : 1000, is_calibration ? 1 : 5);
-  checkpoints = even_checkpoints(samples, simulation.whole("checkpoints", 1, 1000, is_calibration ? 8 : 12));
+  checkpoints = even_checkpoints(samples, simulation.whole("checkpoints", 1, 1000, is_calibration ? 6 : 12));
   seconds_per_sample =
       simulation.number("seconds_per_sample", 0.001, 86'400, study_value<double>(study, "cost", "per_placement_s", 60));
   render = simulation.flag("render");

@@ -27,6 +27,7 @@ struct Plan {
 
   Json study;
   bool is_calibration = false;
+  bool has_tolerance = false;
   std::string table;  ///< The path of the user's own world, or empty for a built-in one.
   std::int64_t samples = 0;
   std::int64_t batch = 1;

@@ -6,11 +6,12 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "orchestrator/common/stored_format.hpp"
+
 namespace leadline::simulation {
 namespace {
 
-constexpr const char* kResultsFormat = "leadline-simulation";
-constexpr int kResultsVersion = 1;
+constexpr StoredFormat kResultsFormat{"leadline-simulation", 1, "write one with `leadline simulate --output`"};
 
 bool is_whole(const Results& results) {
   if (results.arms.empty() || results.arms[0].runs.empty() || results.checkpoints.empty()) return false;
@@ -36,30 +37,30 @@ const Arm* Results::find(const std::string& name) const {
 }
 
 Json results_json(const Results& results) {
-  Json json = {{"format", kResultsFormat},          {"version", kResultsVersion},       {"study", results.study},
-               {"metric", results.metric},          {"conditions", results.conditions}, {"settings", results.settings},
-               {"checkpoints", results.checkpoints}};
+  Json json = kResultsFormat.stamp();
+  json.update({{"study", results.study},
+               {"metric", results.metric},
+               {"conditions", results.conditions},
+               {"settings", results.settings},
+               {"checkpoints", results.checkpoints}});
   json["arms"] = results.arms;
   if (results.target) json["target"] = *results.target;
   return json;
 }
 
 Results parse_results(const Json& json, const std::string& source) {
-  try {
-    if (json.at("format") == kResultsFormat && json.at("version") > kResultsVersion) {
-      throw std::invalid_argument(source + " was written by a newer Leadline; update this one.");
-    }
-    Results results{.study = json.at("study"),
-                    .metric = json.at("metric"),
-                    .conditions = json.at("conditions"),
-                    .settings = json.at("settings"),
-                    .checkpoints = json.at("checkpoints"),
-                    .arms = json.at("arms")};
-    if (json.contains("target")) results.target = json["target"].get<double>();
-    if (json["format"] == kResultsFormat && is_whole(results)) return results;
-  } catch (const Json::exception&) {  // NOLINT(bugprone-empty-catch): the message below says it better.
-  }
-  throw std::invalid_argument(source + " is not the whole result of a simulation; write it with `simulate --output`.");
+  Results results;
+  kResultsFormat.read(json, source, [&](const Json& stored) {
+    results = {.study = stored.at("study"),
+               .metric = stored.at("metric"),
+               .conditions = stored.at("conditions"),
+               .settings = stored.at("settings"),
+               .checkpoints = stored.at("checkpoints"),
+               .arms = stored.at("arms")};
+    if (stored.contains("target")) results.target = stored["target"].get<double>();
+    if (!is_whole(results)) throw std::invalid_argument("some runs are missing or cut short");
+  });
+  return results;
 }
 
 void merge(Results& results, const Results& more, const std::string& source) {

@@ -1,6 +1,7 @@
 #include "orchestrator/simulation/run.hpp"
 
 #include <algorithm>
+#include <span>
 #include <stdexcept>
 #include <utility>
 
@@ -15,7 +16,7 @@ namespace {
 constexpr Time kVirtualStart{std::chrono::sys_days{std::chrono::year{2024} / 1 / 1}};
 constexpr int kMaxEmptyAsks = 100;
 
-Json simulated_study(const Plan& plan, const Arm& arm, std::uint64_t seed) {
+Json simulated_study(const Plan& plan, const Arm& arm, std::uint64_t seed, std::int64_t budget) {
   Json study = plan.study;
   study.erase("simulation");
   if (study.contains("robot")) {
@@ -23,22 +24,31 @@ Json simulated_study(const Plan& plan, const Arm& arm, std::uint64_t seed) {
     study["robot"].erase("notify");
   }
   study["planner"].update({{"model", arm.model}, {"rule", arm.rule}, {"seed", seed}});
-  study["stop"]["max_samples"] = plan.samples;
+  study["stop"]["max_samples"] = budget;
+  if (budget != plan.samples) study["name"] = fmt::format("shorter-sweep-{}", budget);
   return study;
 }
+
+struct VirtualLab {
+  explicit VirtualLab(const std::filesystem::path& file)
+      : lab({.file = file, .clock = [this] { return now; }, .simulation = true}) {}
+
+  Time now = kVirtualStart;
+  Lab lab;
+};
 
 /// The operator's side of the loop, with the mishaps of a real shift.
 class Shift {
  public:
-  Shift(const Plan& plan, Subject& subject, std::uint64_t seed, const std::filesystem::path& lab_file)
+  Shift(const Plan& plan, Subject& subject, std::uint64_t seed, VirtualLab& place, std::string path)
       : plan_(plan),
         subject_(subject),
         random_(seed),
-        lab_({.file = lab_file, .clock = [this] { return now_; }, .simulation = true}),
-        path_(study_path(plan.study)),
+        now_(place.now),
+        lab_(place.lab),
+        path_(std::move(path)),
         is_robot_(plan.study.contains("robot")) {}
 
-  Lab& lab() { return lab_; }
   std::int64_t samples() const { return samples_; }
   double minutes() const { return worked_s_ / 60; }
 
@@ -98,8 +108,8 @@ class Shift {
   const Plan& plan_;
   Subject& subject_;
   planner::Random random_;
-  Time now_ = kVirtualStart;
-  Lab lab_;
+  Time& now_;
+  Lab& lab_;
   std::string path_;
   bool is_robot_;
   std::uint64_t asks_ = 0;
@@ -108,26 +118,44 @@ class Shift {
   double worked_s_ = 0;
 };
 
-}  // namespace
-
-Run run_study(const Plan& plan, const World& world, const Arm& arm, std::uint64_t seed,
-              const std::filesystem::path& lab_file) {
+/// The study's budget is the last checkpoint.
+Run run_through(std::span<const std::int64_t> checkpoints, const Plan& plan, const World& world, const Arm& arm,
+                std::uint64_t seed, VirtualLab& place) {
   const std::unique_ptr<Subject> subject = world.subject(seed);
-  Shift shift(plan, *subject, seed, lab_file);
-  subject->set_up(shift.lab(), simulated_study(plan, arm, seed));
+  Json study = simulated_study(plan, arm, seed, checkpoints.back());
+  Shift shift(plan, *subject, seed, place, study_path(study));
+  subject->set_up(place.lab, std::move(study));
 
   Run run{.seed = seed};
   bool has_ended = false;
-  for (const std::int64_t checkpoint : plan.checkpoints) {
+  for (const std::int64_t checkpoint : checkpoints) {
     if (!has_ended) {
-      has_ended = !shift.work_until(checkpoint) || checkpoint == plan.samples;
-      run.metrics = subject->score(shift.lab(), has_ended);
+      has_ended = !shift.work_until(checkpoint) || checkpoint == checkpoints.back();
+      run.metrics = subject->score(place.lab, has_ended);
     }
     run.curve.push_back(run.metrics.at(world.metric));
     run.minutes.push_back(shift.minutes());
   }
   run.metrics["samples"] = static_cast<double>(shift.samples());
   run.metrics["minutes"] = shift.minutes();
+  return run;
+}
+
+}  // namespace
+
+Run run_study(const Plan& plan, const World& world, const Arm& arm, std::uint64_t seed,
+              const std::filesystem::path& lab_file) {
+  VirtualLab place(lab_file);
+  if (arm.rule != "sweep" || plan.has_tolerance) return run_through(plan.checkpoints, plan, world, arm, seed, place);
+
+  // Half of a sweep covers half the range, which would flatter the other rules. So each checkpoint is a whole sweep.
+  Run run{.seed = seed};
+  for (const std::int64_t& budget : plan.checkpoints) {
+    Run whole = run_through({&budget, 1}, plan, world, arm, seed, place);
+    run.metrics = std::move(whole.metrics);
+    run.curve.push_back(whole.curve.back());
+    run.minutes.push_back(whole.minutes.back());
+  }
   return run;
 }
 

@@ -37,10 +37,8 @@ OpenedTable open_table(std::string_view text, const std::string& source) {
   if (start.starts_with("[{") || start.starts_with("[[") || start.starts_with("[\n") || start.starts_with("[\r")) {
     throw std::invalid_argument(source + " is one JSON list; write it as JSON Lines, with one object on each line.");
   }
-  // Also below a title, which is then refused rather than read as the header of a CSV file. CSV doubles its quotes.
-  const std::size_t later_object = start.substr(0, 1024).find("\n{\"");
-  const bool is_json = start.starts_with('{') ||
-                       (later_object != std::string_view::npos && !start.substr(later_object + 3).starts_with('"'));
+  // Also below a title, which is then refused rather than read as the header of a CSV file.
+  const bool is_json = start.starts_with('{') || start.substr(0, start.find('"')).ends_with("\n{");
   return is_json ? open_json_lines(text, source) : open_csv(text, source);
 }
 

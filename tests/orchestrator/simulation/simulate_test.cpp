@@ -27,8 +27,8 @@ Json figures_of(const Json& study, std::uint64_t seeds, const std::string& rule)
 }
 
 TEST_CASE("The textbook camera ends at its known errors") {
-  const Json rules = compare_arms(
-      simulate(example_study("textbook-camera"), {.rules = {"epistemic", "random", "total"}, .seeds = {1, 1000}}));
+  const Json study = example_study("textbook-camera", R"({"simulation": {"checkpoints": 2}})");
+  const Json rules = compare_arms(simulate(study, {.rules = {"epistemic", "random", "total"}, .seeds = {1, 1000}}));
   CHECK(rules["epistemic"]["rmse_mm"].get<double>() == Approx(2.30).margin(0.1));
   CHECK(rules["random"]["rmse_mm"].get<double>() == Approx(2.47).margin(0.1));
   CHECK(rules["total"]["rmse_mm"].get<double>() == Approx(3.21).margin(0.1));
@@ -192,7 +192,7 @@ TEST_CASE("Findings are written as JUnit XML and HTML with users' text kept as t
 
   Json damaged = findings.json();
   damaged["arms"][1]["runs"][0]["curve"].erase(0);
-  CHECK_THROWS_WITH(parse_results(damaged, "saved.json"), Contains("saved.json is not the whole result"));
+  CHECK_THROWS_WITH(parse_results(damaged, "saved.json"), Contains("saved.json") && Contains("cut short"));
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "orchestrator/table/table.hpp"
 
 #include <cmath>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -9,7 +10,7 @@
 #include "orchestrator/table/csv_writer.hpp"
 #include "orchestrator/table/measurements.hpp"
 #include "planner/numeric/random.hpp"
-#include "tests/support/files.hpp"
+#include "tests/orchestrator/test_lab.hpp"
 
 namespace leadline {
 namespace {
@@ -152,6 +153,40 @@ TEST_CASE("Whatever is written is read back the same") {
     for (Rows row = table.rows(); row.next();) read.emplace_back(row.text(1), row.number(2), row.text(3));
     REQUIRE(read == written);
   }
+}
+
+TEST_CASE("A study's exported samples import into another unchanged") {
+  planner::Random random(GENERATE(1, 2, 3));
+  test::TestLab camera(test::calibration_study());
+  std::vector<std::vector<double>> placements;
+  for (int sample = 0; sample < 20; ++sample) {
+    const double true_mm = 500.0 * static_cast<double>(1 + random.below(3));  // Often the same twice in a row.
+    placements.push_back({true_mm, std::round(random.uniform(0.99, 1.01) * true_mm * 1000) / 1000});
+    camera.post("tell", {{"true_mm", true_mm}, {"reading_mm", placements.back()[1]}, {"by", random_cell_text(random)}});
+  }
+  CHECK(placements_of(camera.exported("samples")) == placements);
+
+  const Json study = test::labeling_study(R"({"labels": {"classes": ["=no", "-1", "yes, \"held\""]}})");
+  CsvWriter pool({"id", "x"});
+  test::TestLab original(study);
+  test::TestLab copy(study);
+  for (int item = 0; item < 20; ++item)
+    pool.text(random_cell_text(random) + std::to_string(100 + item)).integer(item).end_row();
+  const std::string items = pool.take();
+  original.send_table("items", items);
+  copy.send_table("items", items);
+  for (int sample = 0; sample < 12; ++sample) {
+    original.post("tell", {{"request", original.ask()["id"]}, {"label", study["labels"]["classes"][random.below(3)]}});
+  }
+  copy.send_table("items", original.exported("samples"));
+  const auto labels_of = [](test::TestLab& lab) {
+    std::map<std::string, std::string> labels;
+    const Json samples = lab.lab->get("studies/s/samples")["samples"];
+    for (const Json& sample : samples) labels[sample["item"]] = sample["label"];
+    return labels;
+  };
+  CHECK(labels_of(copy).size() == 12);
+  CHECK(labels_of(copy) == labels_of(original));
 }
 
 TEST_CASE("A spreadsheet is given no formula to run") {
