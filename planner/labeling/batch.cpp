@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <optional>
+#include <string_view>
+#include <unordered_set>
 
 #include "planner/labeling/beliefs.hpp"
 #include "planner/labeling/information.hpp"
@@ -45,6 +48,28 @@ std::vector<std::size_t> draw_candidates(const PickRequest& request, std::size_t
   return items;
 }
 
+using RowSet = std::unordered_set<std::string_view>;
+
+std::string_view bytes_of(std::span<const float> row) {
+  return {reinterpret_cast<const char*>(row.data()), row.size_bytes()};
+}
+
+/// The places of the `count` greatest values. Those that are not `distinct` from a greater one only make up the number.
+std::vector<std::size_t> leading_places(const std::vector<double>& values, std::size_t count,
+                                        const std::function<bool(std::size_t)>& distinct) {
+  std::vector<std::size_t> order(values.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&](std::size_t place) { return values[place]; });
+  std::vector<std::size_t> places;
+  std::vector<std::size_t> copies;
+  for (std::size_t rank = 0; rank < order.size() && places.size() < count; ++rank) {
+    (distinct(order[rank]) ? places : copies).push_back(order[rank]);
+  }
+  copies.resize(std::min(copies.size(), count - places.size()));
+  places.insert(places.end(), copies.begin(), copies.end());
+  return places;
+}
+
 /// The best few of a sample of the available items, by the rule or, without a model, by lot.
 Shortlist make_shortlist(const PickRequest& request, const LabelingRule& rule, const Classifier* model,
                          const Examples& examples, ItemPool& pool, Random random) {
@@ -65,16 +90,17 @@ Shortlist make_shortlist(const PickRequest& request, const LabelingRule& rule, c
     for (float& score : scores) score = static_cast<float>(1 - random.uniform());
   }
 
-  std::vector<std::pair<double, std::size_t>> ranking(items.size());
+  std::vector<double> worth(items.size());
   for (std::size_t i = 0; i < items.size(); ++i) {
-    ranking[i] = {-scores[i] * after_travel(request, request.group, pool.group(items[i])), i};
+    worth[i] = scores[i] * after_travel(request, request.group, pool.group(items[i]));
   }
-  const auto kept = static_cast<std::ptrdiff_t>(std::min(length, items.size()));
-  std::ranges::partial_sort(ranking, ranking.begin() + kept);
+  // Uniform draws must not pass over copies.
+  const std::vector<std::size_t> places =
+      leading_places(worth, length, [&, seen = RowSet()](std::size_t place) mutable {
+        return !rule.score || seen.insert(bytes_of(pool.raw()[items[place]])).second;
+      });
   Shortlist shortlist;
-  std::vector<std::size_t> places;
-  for (const auto& [rank, place] : std::span(ranking).first(kept)) {
-    places.push_back(place);
+  for (const std::size_t place : places) {
     shortlist.items.push_back(items[place]);
     shortlist.scores.push_back(scores[place]);
   }

@@ -121,9 +121,9 @@ TEST_CASE("a batch holds no copy of another pick, nor of an item still lent out"
   const std::string rule = GENERATE("auto", "bald", "batchbald", "epig", "margin", "entropy");
   const std::size_t labels = GENERATE(0, 40);
   CAPTURE(rule, labels);
-  MadeUpPool pool(600, 3, Random(4), twisted_label);
-  for (std::size_t item = 150; item < 600; ++item) {
-    std::ranges::copy(pool.rows()[item % 150], &pool.features[item * 3]);
+  MadeUpPool pool(3000, 3, Random(4), twisted_label);
+  for (std::size_t item = 60; item < 3000; ++item) {
+    std::ranges::copy(pool.rows()[item % 60], &pool.features[item * 3]);
   }
   AnsweredLearner campaign({.rule = rule}, pool);
   campaign.tell_first(labels);
@@ -133,7 +133,7 @@ TEST_CASE("a batch holds no copy of another pick, nor of an item still lent out"
     for (const ItemPick& pick : campaign.learner.pick(request)) {
       campaign.used[pick.item] = true;
       request.lent.push_back(pick.item);
-      originals.insert(pick.item % 150);
+      originals.insert(pick.item % 60);
     }
   }
   CHECK(originals.size() == 12);
