@@ -81,6 +81,7 @@ Json Findings::json() const {
 std::string Findings::junit() const {
   // Each arm's run is a case too, since CI servers take a report with no cases for a failure.
   std::vector<Check> cases;
+  cases.reserve(results.arms.size() + checks.size());
   for (const Arm& arm : results.arms) {
     cases.push_back({arm.name, "runs to its end", true,
                      results.metric + " is " + with_interval(rules[arm.name], results.metric, 3)});

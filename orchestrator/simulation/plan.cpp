@@ -39,7 +39,7 @@ std::vector<std::int64_t> even_checkpoints(std::int64_t samples, std::int64_t co
 
 /// The value of a key that the lab will check itself.
 template <class T>
-T study_value(const Json& study, const char* table, const char* key, T fallback) {
+T study_value(const Json& study, const char* table, const char* key, const T& fallback) {
   const Json& value = summary::part(summary::part(study, table), key);
   return (std::is_arithmetic_v<T> ? value.is_number() : value.is_string()) ? value.get<T>() : fallback;
 }
@@ -50,6 +50,7 @@ Plan::Plan(Json spec) : study(std::move(spec)) {
   const Fields top(study, "", {"name", "kind", "planner", "stop", "cost", "simulation"},
                    {"range", "camera", "reference", "labels", "pool", "requests", "robot", "schedule"});
   is_calibration = top.choice("kind", {"calibration", "labeling"}) == "calibration";
+  study["name"] = top.name("name");
   const Fields simulation = top.table(
       "simulation", {"table", "samples", "batch", "checkpoints", "seconds_per_sample", "render", "faults", "target"});
 

@@ -43,8 +43,7 @@ std::size_t CsvSplitter::next(std::vector<std::string_view>& cells) {
       if (cells.size() == kMaxTableColumns) {
         fail_at_line(source_, first_line, fmt::format("a table may have at most {} columns.", kMaxTableColumns));
       }
-      const std::string_view text = cell();
-      cells.emplace_back(text.data(), text.size());
+      cells.emplace_back() = cell();
       more = rest_.starts_with(separator_);
       if (!rest_.empty()) rest_.remove_prefix(!more && rest_.starts_with("\r\n") ? 2 : 1);
     }

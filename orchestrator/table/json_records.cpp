@@ -130,8 +130,9 @@ class JsonRecords : public Records {
 OpenedTable open_json_lines(std::string_view text, const std::string& source) {
   JsonRecords survey(text, source, {});
   std::vector<std::string_view> cells;
-  for (std::size_t rows = 1; const std::size_t line = survey.next(cells); ++rows) {
-    check_table_size(source, line, rows, cells.size());
+  std::size_t rows = 0;
+  for (std::size_t line = survey.next(cells); line != 0; line = survey.next(cells)) {
+    check_table_size(source, line, ++rows, cells.size());
   }
   return {.columns = survey.columns(), .body = std::make_unique<JsonRecords>(text, source, survey.columns())};
 }

@@ -12,9 +12,8 @@ namespace leadline {
 /// A finite number as programs write it, such as -1.5e3.
 inline std::optional<double> plain_number(std::string_view text) {
   double value = 0;
-  const char* const end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, value);
-  if (error != std::errc() || stop != end || !std::isfinite(value)) return std::nullopt;
+  const auto [stop, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error != std::errc() || stop != text.end() || !std::isfinite(value)) return std::nullopt;
   return value;
 }
 

@@ -117,7 +117,7 @@ bool Rows::next() {
 
 std::optional<double> Rows::try_number(std::size_t column) const {
   const std::string_view cell = cells_[column];
-  if (const std::optional<double> value = table_.marks_->usual_number(column, cell)) return *value;
+  if (std::optional<double> value = table_.marks_->usual_number(column, cell)) return value;
   const std::optional<SpelledNumber> number = spelled_number(cell);
   if (!number) return is_missing(cell) ? std::optional(std::numeric_limits<double>::quiet_NaN()) : std::nullopt;
   const std::optional<double> value = table_.marks_->settle(column, *number);
