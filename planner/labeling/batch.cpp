@@ -14,7 +14,7 @@
 namespace leadline::planner {
 namespace {
 
-/// How many items are scored, with up to 32 classes; twice as many measured no better.
+/// How many items are scored, with up to 32 classes.
 constexpr std::size_t kCandidates = 2048;
 constexpr std::size_t kShortlistLength = 128;
 /// A few dozen members are told apart by about this many labels, after which BatchBALD would score every item zero.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "planner/labeling/beliefs.hpp"
 #include "planner/numeric/elementwise.hpp"
@@ -77,16 +76,20 @@ class Blend final : public Classifier {
   }
 
   void fit(const Examples& examples, Random random) override {
-    constexpr std::size_t kJudgedOn = 1024;
-    std::vector<std::size_t> latest(std::min(kJudgedOn, examples.labels.size()));
-    std::iota(latest.begin(), latest.end(), examples.labels.size() - latest.size());
+    constexpr std::size_t kJudgedOn = 2048;
+    std::vector<std::size_t> judged(std::min(kJudgedOn, examples.labels.size()));
+    std::vector<int> labels(judged.size());
+    for (std::size_t i = 0; i < judged.size(); ++i) {
+      judged[i] = i * examples.labels.size() / judged.size();
+      labels[i] = examples.labels[judged[i]];
+    }
     std::vector<HeldOut> held_out(parts_.size());
     for (std::size_t part = 0; part < parts_.size(); ++part) {
       parts_[part]->fit(examples, random.fork(part));
       const HeldOut& all = parts_[part]->held_out();
-      held_out[part] = {select_rows(all.beliefs, latest), all.optimism};
+      held_out[part] = {select_rows(all.beliefs, judged), all.optimism};
     }
-    recipe_ = best_recipe(held_out, examples.labels.last(latest.size()));
+    recipe_ = best_recipe(held_out, labels);
   }
 
   void update(const Examples& examples, Random random) override {

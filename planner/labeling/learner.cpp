@@ -7,7 +7,6 @@
 #include <fmt/format.h>
 
 #include "planner/labeling/batch.hpp"
-#include "planner/labeling/beliefs.hpp"
 #include "planner/labeling/item_pool.hpp"
 #include "planner/labeling/trainer.hpp"
 #include "planner/labeling/verdict.hpp"
@@ -147,16 +146,7 @@ Predictions Learner::predict(std::span<const float> rows) {
 std::optional<double> Learner::r_hat() { return state_->model().r_hat(); }
 
 std::vector<float> Learner::probabilities(std::span<const float> rows) {
-  constexpr std::size_t kAtOnce = 4096;
-  const Rows raw = whole_rows(rows, state_->pool.raw().width);
-  std::vector<float> all;
-  for (std::size_t first = 0; first < raw.count; first += kAtOnce) {
-    std::vector<float> scaled;
-    state_->pool.scaling().append(raw.slice(first, std::min(kAtOnce, raw.count - first)).values(), scaled);
-    const std::vector<float> part = by_rows(consensus(believe_all(state_->model(), Rows::of(scaled, raw.width))));
-    all.insert(all.end(), part.begin(), part.end());
-  }
-  return all;
+  return predict_probabilities(state_->model(), state_->pool.scaling(), rows);
 }
 
 SavedClassifier Learner::save() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -19,6 +20,8 @@ struct Rows {
   std::span<const float> operator[](std::size_t row) const { return {data + row * width, width}; }
   [[nodiscard]] Rows slice(std::size_t first, std::size_t rows) const { return {data + first * width, rows, width}; }
   [[nodiscard]] std::span<const float> values() const { return {data, count * width}; }
+  /// A copy of the chosen rows, row-major.
+  [[nodiscard]] std::vector<float> gather(std::span<const std::uint32_t> chosen) const;
 };
 
 /// `Rows::of` for a user's values: throws std::invalid_argument if they end in mid-row.

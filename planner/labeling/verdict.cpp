@@ -28,6 +28,14 @@ float usual_distance(Rows rows, Rows labelled) {
   return std::sqrt(upper_quantile(nearest_squared(rows, labelled, Copies::kIgnore), 0.98));
 }
 
+/// Active picks crowd along a boundary, so the spacing of the first labels counts as well as that of the latest.
+float label_spacing(Rows labelled) {
+  const Rows first = labelled.slice(0, std::min<std::size_t>(labelled.count, 64));
+  const std::size_t latest = std::min<std::size_t>(labelled.count, 512);
+  return std::max(usual_distance(first, first),
+                  usual_distance(labelled.slice(labelled.count - latest, latest), labelled));
+}
+
 bool too_few_labels(const Examples& examples) {
   return examples.labels.size() < kFewestLabelsToAct ||
          std::ranges::adjacent_find(examples.labels, std::not_equal_to()) == examples.labels.end();
@@ -58,6 +66,25 @@ Predictions predict_block(const Classifier& model, const Examples& examples, Ask
   return block;
 }
 
+/// What `work` makes of each block of the raw rows, standardised, in order. Blocks bound the memory that members take.
+template <class Work>
+auto map_blocks(const Scaling& scaling, std::span<const float> raw, const Work& work) {
+  constexpr std::size_t kBlock = 256;
+  const Rows rows = whole_rows(raw, scaling.centres.size());
+  std::vector<decltype(work(rows))> results((rows.count + kBlock - 1) / kBlock);
+  parallel_for(results.size(), [&](std::size_t block) {
+    std::vector<float> scaled;
+    scaling.append(rows.slice(block * kBlock, std::min(kBlock, rows.count - block * kBlock)).values(), scaled);
+    results[block] = work(Rows::of(scaled, rows.width));
+  });
+  return results;
+}
+
+template <class T>
+void extend(std::vector<T>& values, const std::vector<T>& more) {
+  values.insert(values.end(), more.begin(), more.end());
+}
+
 }  // namespace
 
 std::string_view verdict_name(Grounds grounds) {
@@ -84,10 +111,7 @@ std::string_view verdict_reason(Grounds grounds) {
 AskLimits find_ask_limits(const Classifier& model, const Examples& examples, Rows ordinary) {
   if (too_few_labels(examples)) return {};
   // Both are capped, because much of the pool may itself be unlike the labelled items.
-  const std::size_t sampled = std::min<std::size_t>(examples.rows.count, 512);
-  const float between_labels =
-      usual_distance(examples.rows.slice(examples.rows.count - sampled, sampled), examples.rows);
-  const float distance = std::min(usual_distance(ordinary, examples.rows), 3 * between_labels);
+  const float distance = std::min(usual_distance(ordinary, examples.rows), 3 * label_spacing(examples.rows));
 
   constexpr float kNegligibleInformation = 0.05F;
   const float information = upper_quantile(split_entropy(believe_all(model, ordinary)).epistemic, 0.95);
@@ -97,25 +121,23 @@ AskLimits find_ask_limits(const Classifier& model, const Examples& examples, Row
 
 Predictions predict_rows(const Classifier& model, const Examples& examples, const Scaling& scaling, AskLimits limits,
                          std::span<const float> raw) {
-  constexpr std::size_t kBlock = 256;
-  const Rows rows = whole_rows(raw, examples.rows.width);
-  std::vector<Predictions> blocks((rows.count + kBlock - 1) / kBlock);
-  parallel_for(blocks.size(), [&](std::size_t block) {
-    std::vector<float> scaled;
-    scaling.append(rows.slice(block * kBlock, std::min(kBlock, rows.count - block * kBlock)).values(), scaled);
-    blocks[block] = predict_block(model, examples, limits, Rows::of(scaled, rows.width));
-  });
-
+  const auto predict = [&](Rows rows) { return predict_block(model, examples, limits, rows); };
   Predictions all;
-  const auto gather = [&](auto field) {
-    for (const Predictions& block : blocks)
-      (all.*field).insert((all.*field).end(), (block.*field).begin(), (block.*field).end());
-  };
-  for (const auto field : {&Predictions::probabilities, &Predictions::epistemic, &Predictions::aleatoric,
-                           &Predictions::confidence, &Predictions::learnt_confidence}) {
-    gather(field);
+  for (const Predictions& block : map_blocks(scaling, raw, predict)) {
+    extend(all.probabilities, block.probabilities);
+    extend(all.epistemic, block.epistemic);
+    extend(all.aleatoric, block.aleatoric);
+    extend(all.confidence, block.confidence);
+    extend(all.learnt_confidence, block.learnt_confidence);
+    extend(all.grounds, block.grounds);
   }
-  gather(&Predictions::grounds);
+  return all;
+}
+
+std::vector<float> predict_probabilities(const Classifier& model, const Scaling& scaling, std::span<const float> raw) {
+  const auto predict = [&](Rows rows) { return by_rows(consensus(model.believe(rows))); };
+  std::vector<float> all;
+  for (const std::vector<float>& block : map_blocks(scaling, raw, predict)) extend(all, block);
   return all;
 }
 

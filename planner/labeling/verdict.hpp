@@ -21,4 +21,7 @@ AskLimits find_ask_limits(const Classifier& model, const Examples& examples, Row
 Predictions predict_rows(const Classifier& model, const Examples& examples, const Scaling& scaling, AskLimits limits,
                          std::span<const float> raw);
 
+/// `predict_rows(...).probabilities` alone.
+std::vector<float> predict_probabilities(const Classifier& model, const Scaling& scaling, std::span<const float> raw);
+
 }  // namespace leadline::planner

@@ -33,7 +33,8 @@ class Forest final : public BlendPart {
       for (std::size_t tree = 0; tree < kTrees; ++tree) {
         members_[member].emplace_back(examples, bag.empty() ? by_label : bag, random.fork(member * kTrees + tree));
       }
-      votes[member] = votes_on(examples.rows, left_out[member], member);
+      votes[member] = Beliefs(1, classes_, left_out[member].size());
+      vote(Rows::of(examples.rows.gather(left_out[member]), examples.rows.width), member, votes[member].values.data());
     });
 
     held_out_.beliefs = Beliefs(1, classes_, count);
@@ -77,14 +78,6 @@ class Forest final : public BlendPart {
 
   void vote(Rows rows, std::size_t member, float* votes) const {
     for (const Tree& tree : members_[member]) tree.vote(rows, 1.0F / kTrees, votes);
-  }
-
-  [[nodiscard]] Beliefs votes_on(Rows rows, const std::vector<std::uint32_t>& chosen, std::size_t member) const {
-    std::vector<float> values;
-    for (const std::uint32_t row : chosen) values.insert(values.end(), rows[row].begin(), rows[row].end());
-    Beliefs votes(1, classes_, chosen.size());
-    vote(Rows::of(values, rows.width), member, votes.values.data());
-    return votes;
   }
 
   std::size_t classes_ = 0;

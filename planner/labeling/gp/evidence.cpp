@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "planner/labeling/gp/sites.hpp"
 
@@ -49,8 +48,10 @@ KernelOffsets prior_gradient(const KernelOffsets& offsets) {
   return gradient;
 }
 
-/// Gradient ascent with momentum, each step scaled by the recent size of its gradient.
-LearntKernel climb_evidence(const Examples& examples) {
+}  // namespace
+
+// Gradient ascent with momentum, each step scaled by the recent size of its gradient.
+LearntKernel learn_kernel(const Examples& examples) {
   constexpr int kSteps = 20;
   constexpr int kSettlingSteps = 2;
   constexpr float kLargestVarianceOffset = 3.5F;  // Single precision cannot invert a steeper prior.
@@ -77,25 +78,6 @@ LearntKernel climb_evidence(const Examples& examples) {
   }
   // At the peak the labels pull each offset as hard as the prior does, and pull times offset is what they gained by it.
   return {kernel_at(offsets), -(offsets * prior_gradient(offsets)).tail(offsets.size() - kFirstFeature).sum()};
-}
-
-}  // namespace
-
-LearntKernel learn_kernel(const Examples& examples, Random random) {
-  // The cost is cubic in the rows, but fits grow rarer as labels gather, and can then afford more.
-  const std::size_t most = std::clamp<std::size_t>(examples.rows.count / 4, 320, 512);
-  if (examples.rows.count <= most) return climb_evidence(examples);
-
-  std::vector<std::size_t> order(examples.rows.count);
-  std::iota(order.begin(), order.end(), 0);
-  random.shuffle(order);
-  std::vector<float> rows;
-  std::vector<int> labels;
-  for (const std::size_t example : std::span(order).first(most)) {
-    rows.insert(rows.end(), examples.rows[example].begin(), examples.rows[example].end());
-    labels.push_back(examples.labels[example]);
-  }
-  return climb_evidence({Rows::of(rows, examples.rows.width), labels, examples.classes});
 }
 
 }  // namespace leadline::planner

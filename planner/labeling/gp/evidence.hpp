@@ -12,7 +12,7 @@ struct LearntKernel {
 };
 
 /// The kernel under which the labels are most probable: its variance, and a length scale for each feature.
-/// Of many examples it looks at a few hundred.
-LearntKernel learn_kernel(const Examples& examples, Random random);
+/// The cost is cubic in the examples.
+LearntKernel learn_kernel(const Examples& examples);
 
 }  // namespace leadline::planner

@@ -12,20 +12,41 @@
 namespace leadline::planner {
 namespace {
 
+/// Up to `count` examples from which to learn the kernel and the basis. The classes take turns, so a rare one is kept.
+std::vector<std::uint32_t> balanced_sample(const Examples& examples, std::size_t count, Random& random) {
+  std::vector<std::uint32_t> sample(examples.rows.count);
+  std::iota(sample.begin(), sample.end(), 0);
+  random.shuffle(sample);
+  constexpr std::size_t kEachTurn = 16;  // Single examples of many classes would say nothing of length scales.
+  std::vector<std::size_t> seen(examples.classes);
+  std::vector<std::size_t> turn(sample.size());
+  for (const std::uint32_t example : sample) turn[example] = seen[examples.labels[example]]++ / kEachTurn;
+  std::ranges::stable_sort(sample, {}, [&](std::uint32_t example) { return turn[example]; });
+  sample.resize(std::min(sample.size(), count));
+  return sample;
+}
+
 /// Carries the posterior mean of each class's logit, and draws of its deviation from that mean: each a draw from the
 /// prior plus a correction in the span of the basis (Matheron's rule). The members are the mean plus and minus each.
 class GaussianProcess final : public BlendPart {
  public:
   void fit(const Examples& examples, Random random) override {
     classes_ = static_cast<Eigen::Index>(examples.classes);
-    const LearntKernel learnt = learn_kernel(examples, random.fork(0));
+    const std::vector<std::uint32_t> sample = balanced_sample(examples, 768, random);
+    const std::vector<float> sampled = examples.rows.gather(sample);
+    const Rows sampled_rows = Rows::of(sampled, examples.rows.width);
+    // The cost is cubic in the rows, but fits grow rarer as labels gather, and can then afford more.
+    std::vector<int> labels(std::min(sample.size(), std::clamp<std::size_t>(examples.rows.count / 4, 320, 512)));
+    for (std::size_t row = 0; row < labels.size(); ++row) labels[row] = examples.labels[sample[row]];
+    const LearntKernel learnt = learn_kernel({sampled_rows.slice(0, labels.size()), labels, examples.classes});
+
     kernel_ = learnt.kernel;
     prior_ = PriorDraws(kernel_, kDraws * classes_, random.fork(1));
     basis_ = Basis(kernel_.stretch.size());
     coefficients_.resize(0, (1 + kDraws) * classes_);
     covariance_.resize(0, 0);
     held_out_ = {Beliefs(1, examples.classes, examples.rows.count), learnt.optimism};
-    widen_basis(kernel_.stretched(Rows::of(spread_over(examples.rows, random), examples.rows.width)));
+    widen_basis(kernel_.stretched(sampled_rows));
 
     // Labels are weighed against each other within a block, and blocks are learnt in turn.
     const std::size_t block = examples.rows.count <= 384 ? 384 : 192;
@@ -71,17 +92,7 @@ class GaussianProcess final : public BlendPart {
 
  private:
   static constexpr Eigen::Index kDraws = kMembers / 2;
-
-  /// Enough of `rows` to fill the basis, from early and late in the campaign alike.
-  static std::vector<float> spread_over(Rows rows, Random& random) {
-    std::vector<std::size_t> order(rows.count);
-    std::iota(order.begin(), order.end(), 0);
-    random.shuffle(order);
-    order.resize(std::min<std::size_t>(rows.count, 768));
-    std::vector<float> values;
-    for (const std::size_t row : order) values.insert(values.end(), rows[row].begin(), rows[row].end());
-    return values;
-  }
+  static constexpr int kRounds = 6;  ///< Of expectation propagation.
 
   void widen_basis(const FloatMatrix& points) {
     basis_.extend(kernel_, points);
@@ -111,7 +122,7 @@ class GaussianProcess final : public BlendPart {
 
     Sites sites(labels, values.leftCols(classes_), prior_covariance.diagonal());
     sites.condition(prior_covariance);
-    for (int round = 0; labels.size() > 1 && round < 6; ++round) {
+    for (int round = 0; labels.size() > 1 && round < kRounds; ++round) {
       sites.refine();
       sites.condition(prior_covariance);
     }
