@@ -67,11 +67,16 @@ StationOptions read_command_line() {
 }  // namespace leadline::ui
 
 int main(int argc, char** argv) try {
+  // Qt aborts where there is no display, before --help could be shown.
+  const bool no_display = (qgetenv("DISPLAY") + qgetenv("WAYLAND_DISPLAY") + qgetenv("QT_QPA_PLATFORM")).isEmpty();
+  if (no_display) qputenv("QT_QPA_PLATFORM", "minimal");
   const QApplication application(argc, argv);
+  QApplication::setDesktopFileName("leadline-station");
   QApplication::setApplicationDisplayName("Leadline");
   QApplication::setApplicationVersion(QString::fromUtf8(leadline::version()));
   leadline::ui::speak_to_this_user();
   leadline::ui::StationOptions options = leadline::ui::read_command_line();
+  if (no_display) throw std::runtime_error("There is no display; use `leadline run` in a terminal.");
   leadline::ui::apply_theme(options.preferences.theme);
   leadline::ui::StationWindow window(std::move(options));
   window.showMaximized();

@@ -104,6 +104,7 @@ Json LabelingStudy::last_window() const {
   std::optional<Window> last;
   for (const Workers workers : {Workers::kRobots, Workers::kPeople}) {
     if (spec_.schedule && !last) last = spec_.schedule->last_closed(now(), workers);
+    if (last && last->end <= row().created_at) last.reset();
   }
   const Time start = last ? last->start : now() - std::chrono::days(1);
   const Time end = last ? last->end : now();

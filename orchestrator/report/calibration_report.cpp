@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "orchestrator/chart/scale.hpp"
 #include "orchestrator/report/page.hpp"
 #include "orchestrator/report/study_reports.hpp"
 #include "orchestrator/summary/calibration.hpp"
@@ -19,19 +20,18 @@ using summary::part;
 using summary::plain_text;
 using summary::time_text;
 
-summary::Table error_by_distance(const Json& curve) {
-  constexpr std::size_t kRows = 7;
+/// At the range's ends, and at round distances between.
+summary::Table error_by_distance(const Json& details) {
+  const chart::Scale scale = chart::make_scale({}, {details.at("min_mm"), details.at("max_mm")}, 0, 8);
+  std::set<double> distances_mm{scale.min, scale.max};
+  for (const chart::Tick& tick : scale.ticks) distances_mm.insert(tick.value);
   summary::Table table{{{"Distance (mm)", true},
                         {"Error before (mm)", true},
                         {"Left after, 90% (mm)", true},
                         {"Tolerance (mm)", true},
-                        {"Noise of a placement, 1 sd (mm)", true}}};
-  const std::size_t size = curve.at("distance_mm").size(), rows = std::min(kRows, size);
-  for (std::size_t row = 0; row < rows; ++row) {
-    Json at;
-    for (const auto& [key, list] : curve.items()) {
-      if (list.is_array() && list.size() == size) at[key] = list[row * (size - 1) / std::max<std::size_t>(rows - 1, 1)];
-    }
+                        {"Noise, 1 sd (mm)", true}}};
+  for (const double distance_mm : distances_mm) {
+    const Json at = summary::curve_at(details, distance_mm);
     const double half_band = (at.at("upper_mm").get<double>() - at.at("lower_mm").get<double>()) / 2;
     table.rows.push_back({number_text(at, "distance_mm", 0), number_text(at, "error_mm", 1, true),
                           fmt::format("±{:.1f}", half_band), number_text(at, "tolerance_mm", 1),
@@ -61,8 +61,13 @@ void add_change(report::Page& page, const Json& details) {
 
 std::vector<summary::Fact> setup_facts(const Json& details) {
   const Json &study = part(details, "study"), &camera = part(study, "camera"), &planner = part(study, "planner");
-  std::set<std::string> operators;
-  for (const Json& sample : details.at("log")) operators.insert(plain_text(sample, "by"));
+  std::set<std::string> operators, cameras;
+  for (const Json& sample : details.at("log")) {
+    operators.insert(plain_text(sample, "by"));
+    if (sample.contains("camera")) cameras.insert(plain_text(sample, "camera"));
+  }
+  // A sample names its camera by type or source where no serial number is known.
+  for (const char* key : {"camera_type", "source"}) cameras.erase(plain_text(details, key));
   std::vector<std::string> siblings;
   for (const Json& sibling : part(details, "siblings")) {
     siblings.push_back(fmt::format("{} ({} placements)", plain_text(sibling, "name"), plain_text(sibling, "samples")));
@@ -72,7 +77,7 @@ std::vector<summary::Fact> setup_facts(const Json& details) {
   };
   std::vector<summary::Fact> facts{
       {"Camera type", plain_text(details, "camera_type")},
-      {"Serial number", plain_text(camera, "serial")},
+      {"Serial number", fmt::to_string(fmt::join(cameras, ", "))},
       {"Source of readings", plain_text(details, "source")},
       {"Range", format_distance(details.at("min_mm")) + " to " + format_distance(details.at("max_mm"))},
       {"Depth origin behind the front", summary::size_text(camera, "origin_offset_mm")},
@@ -102,10 +107,10 @@ summary::Table placements_table(const Json& log) {
                         {"True (mm)", true},
                         {"Reading (mm)", true},
                         {"Error (mm)", true},
-                        {"Corrected error (mm)", true},
+                        {"After (mm)", true},
                         {"Note"},
                         {"By"},
-                        {"When"}}};
+                        {"When", true}}};
   for (const auto& [number, sample] : in_order) {
     table.rows.push_back({std::to_string(number), number_text(*sample, "true_mm", 1),
                           number_text(*sample, "reading_mm", 1), number_text(*sample, "error_mm", 1, true),
@@ -132,7 +137,7 @@ std::string calibration_report(const Json& details) {
     page.paragraph(
         "The inner band is how well the curve is known, and narrows with more placements. The outer band adds the "
         "noise of one placement, which no calibration removes. The tolerance applies to the inner band.");
-    page.table(error_by_distance(details.at("curve")));
+    page.table(error_by_distance(details));
     add_change(page, details);
   }
   page.heading("Setup");

@@ -62,7 +62,10 @@ std::string campaign_report(const Json& details) {
   if (const summary::Table labelers = summary::labelers_table(details); !labelers.rows.empty()) {
     page.heading("Labelers");
     page.table(labelers);
-    page.facts(outcome_facts(part(details, "outcomes")));
+  }
+  if (const std::vector<summary::Fact> others = outcome_facts(part(details, "outcomes")); !others.empty()) {
+    page.heading("Outcomes other than a label");
+    page.facts(others);
   }
   if (const summary::Table windows = summary::schedule_table(details); !windows.rows.empty()) {
     page.heading("Schedule");

@@ -14,7 +14,7 @@ constexpr int kPageWidth = 820;
 
 constexpr const char* kStyle = R"(
 body { font: 14px/1.5 system-ui, sans-serif; color: #1b2430; background: #fff; max-width: 820px;
-       margin: 40px auto; padding: 0 20px; overflow-wrap: anywhere; print-color-adjust: exact }
+       margin: 40px auto; padding: 0 20px; overflow-wrap: break-word; print-color-adjust: exact }
 h1 { font-size: 28px; line-height: 1.2; margin: 0 }
 h2 { font-size: 17px; margin: 32px 0 10px; padding-bottom: 4px; border-bottom: 1px solid #d5dbe3; break-after: avoid }
 header p, dt, th, footer { color: #5f6b7a }
@@ -32,8 +32,9 @@ dd { margin: 0 }
 .facts div { display: grid; grid-template-columns: 220px 1fr; gap: 12px; padding: 2px 0 }
 table { width: 100%; margin: 12px 0; border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums }
 th, td { padding: 4px 8px; text-align: left; border-bottom: 1px solid #e4e8ed }
-th { font-weight: 600; vertical-align: bottom; overflow-wrap: normal }
+th { font-weight: 600; vertical-align: bottom }
 .n { text-align: right }
+td { max-width: 320px }
 td.n { white-space: nowrap }
 figure { margin: 16px 0 }
 figure > svg { display: block; width: 100% }

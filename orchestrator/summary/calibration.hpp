@@ -20,8 +20,8 @@ chart::Chart score_chart(const Json& details, const LengthUnit& unit);
 /// This curve and that of the camera's last calibration, which `details` must hold.
 chart::Chart change_chart(const Json& details, const LengthUnit& unit);
 
-/// The curve at one distance, or 0 while there is none.
-double learnt_error_mm(const Json& details, double distance_mm);
+/// Each of the curve's lists of numbers, at one distance. Empty where there is no curve.
+Json curve_at(const Json& details, double distance_mm);
 
 Outcome calibration_outcome(const Json& details);
 

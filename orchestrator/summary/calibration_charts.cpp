@@ -117,10 +117,14 @@ chart::Chart curve_chart(const Json& details, const LengthUnit& unit) { return e
 
 chart::Chart corrected_chart(const Json& details, const LengthUnit& unit) { return error_chart(details, unit, true); }
 
-double learnt_error_mm(const Json& details, double distance_mm) {
+Json curve_at(const Json& details, double distance_mm) {
   const Json& curve = part(details, "curve");
-  if (part(curve, "distance_mm").size() < 2) return 0;
-  return interpolate(numbers(curve["distance_mm"]), numbers(curve.at("error_mm")), distance_mm);
+  const Values x = numbers(part(curve, "distance_mm"));
+  Json values = Json::object();
+  for (const auto& [key, list] : curve.items()) {
+    if (key.ends_with("_mm")) values[key] = interpolate(x, numbers(list), distance_mm);
+  }
+  return values;
 }
 
 chart::Chart score_chart(const Json& details, const LengthUnit& unit) {

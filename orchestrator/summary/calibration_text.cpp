@@ -22,14 +22,15 @@ Outcome calibration_outcome(const Json& details) {
   const std::string tolerance = tolerance_text(details);
   if (verdict == "pass") {
     return {Tone::kGood, term(verdict),
-            Wording::tr("After correction, the systematic error is within {} from {} to {}.", tolerance,
-                        format_distance(details.at("min_mm")), format_distance(details.at("max_mm")))};
+            Wording::tr("From {} to {}, the systematic error left after correction is within {}.",
+                        format_distance(details.at("min_mm")), format_distance(details.at("max_mm")), tolerance)};
   }
   if (verdict == "fail") {
-    return {Tone::kBad, term(verdict),
-            Wording::tr("The check placements show more error than {} after correction. Check the mount and the "
-                        "tape, and calibrate again.",
-                        tolerance)};
+    return {
+        Tone::kBad, term(verdict),
+        Wording::tr("The error left after correction is likely to exceed {}. Check the mount and the tape, or allow "
+                    "more placements.",
+                    tolerance)};
   }
   if (verdict == "inconclusive") {
     return {Tone::kNeutral, term(verdict),

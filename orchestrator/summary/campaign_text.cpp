@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include <nlohmann/json.hpp>
 
 #include "orchestrator/summary/campaign.hpp"
@@ -7,10 +9,10 @@ namespace leadline::summary {
 
 std::vector<Fact> campaign_figures(const Json& details) {
   const Json& quality = part(details, "quality");
-  const std::string interval =
-      quality.contains("accuracy")
-          ? fmt::format("{} – {}", percent_text(quality, "accuracy_lower"), percent_text(quality, "accuracy_upper"))
-          : kUnknown;
+  const std::string interval = quality.contains("accuracy")
+                                   ? fmt::format("{}–{}%", std::floor(100 * quality.value("accuracy_lower", 0.0)),
+                                                 std::ceil(100 * quality.value("accuracy_upper", 1.0)))
+                                   : kUnknown;
   return {{Wording::tr("Labels"), progress_text(details)},
           {Wording::tr("Items"), plain_text(details, "items")},
           {Wording::tr("Accuracy"), percent_text(quality, "accuracy")},

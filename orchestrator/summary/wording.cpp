@@ -61,7 +61,7 @@ std::string plain_text(const Json& object, const char* key) {
 
 std::string number_text(const Json& object, const char* key, int decimals, bool with_sign) {
   if (!part(object, key).is_number()) return kUnknown;
-  const double value = object[key];
+  const double steps = std::pow(10.0, decimals), value = std::round(object[key].get<double>() * steps) / steps;
   return fmt::format("{}{:.{}f}", value < 0 ? "−" : with_sign ? "+" : "", std::abs(value), decimals);
 }
 

@@ -74,9 +74,8 @@ void CalibrationView::show_details(const Json& details) {
   const bool first = details_.is_null();
   details_ = details;
   const std::string source = details.at("source");
-  const bool stand_in =
-      source == "simulated" || source == "table" || part(part(part(details, "study"), "camera"), "replay") == true;
-  rig_ = source == "manual" ? Rig::kManual : stand_in ? Rig::kStandIn : Rig::kCamera;
+
+  rig_ = source == "manual" ? Rig::kManual : part(details, "places_board") == true ? Rig::kStandIn : Rig::kCamera;
   entry_->set_rig(rig_);
   run_on_->setVisible(rig_ == Rig::kStandIn);
   pause_->setText(details["state"] == "paused" ? tr("Resume") : tr("Pause"));
@@ -137,8 +136,8 @@ void CalibrationView::show_preview(const Json& preview) {
   if (part(preview, "connected") != true) return gauge_->say(tr("No picture"));
   if (!preview.contains("board")) return gauge_->say(tr("No board in view"));
   if (!request_) return gauge_->say(tr("Board in view"));
-  const double expected_mm =
-      request_->distance_mm + origin_offset_mm() + summary::learnt_error_mm(details_, request_->distance_mm);
+  const double expected_mm = request_->distance_mm + origin_offset_mm() +
+                             summary::curve_at(details_, request_->distance_mm).value("error_mm", 0.0);
   gauge_->guide(expected_mm - preview["board"].at("reading_mm").get<double>(), request_->distance_mm,
                 station().preferences.unit);
 }

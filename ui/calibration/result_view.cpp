@@ -1,6 +1,7 @@
 #include "ui/calibration/result_view.hpp"
 
 #include "orchestrator/summary/calibration.hpp"
+#include "ui/widgets/dialogs.hpp"
 
 namespace leadline::ui {
 
@@ -18,14 +19,17 @@ ResultView::ResultView(const Station& station, const QString& study)
 }
 
 QLayout* ResultView::make_buttons() {
+  const auto retake = [this] {
+    offer(this, tr("Retake the last placement?"),
+          tr("It is taken back, and the verdict with it, until you have measured it again."),
+          {{tr("Retake"), [this] { client().answer(path("undo"), signed_body({{"retake", true}})); }}, {tr("Cancel")}});
+  };
   return row(
       {new KeyButton(tr("Report"), Qt::Key_O, [this] { save_file("report", "-report.html", true); }),
        new KeyButton(tr("Save correction file"), Qt::Key_S,
                      [this] { save_file("export?format=correction", "-correction.json"); }),
        new KeyButton(tr("Save lookup table"), Qt::Key_T, [this] { save_file("export?format=lookup", "-lookup.csv"); }),
-       Part(),
-       new KeyButton(tr("Retake the last"), Qt::Key_R,
-                     [this] { client().answer(path("undo"), signed_body({{"retake", true}})); }),
+       Part(), new KeyButton(tr("Retake the last"), Qt::Key_R, retake),
        new KeyButton(tr("Reopen"), Qt::Key_P, [this] { client().command(path("resume"), signed_body()); }),
        new KeyButton(
            tr("Next camera"), Qt::Key_N, [this] { station().go({Page::kNewCalibration, study()}); }, "primary")});

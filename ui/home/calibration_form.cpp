@@ -52,6 +52,7 @@ QLayout* CalibrationForm::make_camera_fields() {
   path_row_->setFocusProxy(path_);
   camera_form_->addRow(tr("&Name"), name_);
   camera_form_->addRow(tr("&Readings from"), source_);
+  camera_form_->addRow(QString(), found_);
   camera_form_->addRow(tr("&Where"), path_row_);
   depth_unit_ = add_measure(camera_form_, tr("&Depth unit"), "/camera/unit_mm", Measure::kSize,
                             tr("What one count stands for, such as 1 mm"));
@@ -120,7 +121,13 @@ void CalibrationForm::take_after(const QString& study) {
 }
 
 void CalibrationForm::find_cameras() {
-  client().get("cameras", {this, [this](const Reply& reply) { list_sources(reply.json.at("cameras")); }});
+  client().get("cameras", {this, [this](const Reply& reply) {
+                             list_sources(reply.json.at("cameras"));
+                             QStringList notes{tr("No attached camera was found.")};
+                             for (const std::string note : part(reply.json, "notes")) notes << qt(note);
+                             found_->setText(notes.join(' '));
+                             camera_form_->setRowVisible(found_, reply.json["cameras"].empty());
+                           }});
 }
 
 void CalibrationForm::list_sources(const Json& attached) {

@@ -51,6 +51,7 @@ class CalibrationForm : public StudyForm {
   QLineEdit *type_ = text_field(tr("Type"), tr("Cameras of one type share what they learn")),
             *serial_ = text_field(tr("Serial number"), tr("Ties it to its earlier calibrations")),
             *path_ = text_field(tr("Path")), *depth_unit_ = nullptr;
+  QLabel* found_ = wrapped_label(tr("Looking for cameras…"), "muted");
   QWidget* path_row_ = new QWidget;
   QSpinBox *budget_ = count_field(tr("No limit"), 10'000), *warm_up_ = count_field(tr("None"), 24 * 60);
   KeyButton* same_ = new KeyButton(tr("Same as the last one"), Qt::CTRL | Qt::Key_L, [this] { take_after(last_); });

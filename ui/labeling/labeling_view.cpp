@@ -71,10 +71,13 @@ void LabelingView::show_status(const Json& status) {
 
 void LabelingView::add_class_buttons(const Json& classes) {
   auto* buttons = static_cast<QBoxLayout*>(answers_->layout());
+  // Classes named 0 and 1 are on those keys: with "0" on key 1, every label would be flipped.
+  const bool digits =
+      std::ranges::all_of(classes, [](const std::string& name) { return name.size() == 1 && std::isdigit(name[0]); });
   for (const std::string name : classes) {
     classes_ << qt(name);
     // The tenth class is on 0, and any more are reached with Tab.
-    const QKeySequence key(classes_.size() <= 10 ? QString::number(classes_.size() % 10) : "");
+    const QKeySequence key(digits ? qt(name) : classes_.size() <= 10 ? QString::number(classes_.size() % 10) : "");
     auto* button =
         new KeyButton(qt(name).replace('&', "&&"), key, [this, name] { answer("label", name, qt(name)); }, "answer");
     if (classes.size() <= 5) button->setMinimumHeight(60);

@@ -10,7 +10,7 @@ namespace leadline::ui {
 namespace {
 
 constexpr const char* kJsonType = "application/json";
-constexpr std::chrono::milliseconds kRetry{250}, kHeartbeat{2000}, kSilence{8000};
+constexpr std::chrono::milliseconds kRetry{250}, kBackOff{5000}, kHeartbeat{2000}, kSilence{8000};
 
 int http_status(const QNetworkReply& reply) {
   return reply.attribute(QNetworkRequest::HttpStatusCodeAttribute).toInt();
@@ -151,6 +151,12 @@ void Client::finish(const std::shared_ptr<Call>& call) {
   if (http_status(network_reply) == 401) return set_link(Link::kTokenRefused, error_field(reply, "message"));
   if (went_astray(network_reply, reply)) {
     return set_link(Link::kDown, error_field(reply, "message", tr("The service has gone away.")));
+  }
+  if (const int status = http_status(network_reply);
+      call->kind == Call::Kind::kAnswer && (status == 429 || status == 507)) {
+    // Too many calls, or a full disk: nothing is wrong with the answer, so it is kept.
+    set_link(Link::kDown, error_field(reply, "message"));
+    return retry_.start(kBackOff);
   }
   calls_.remove(call);
   send_waiting();

@@ -39,6 +39,8 @@ QLineEdit[role=entry] { padding: 4px 10px; border: 1px solid @edge; border-radiu
 QLineEdit[role=field]:focus, QAbstractSpinBox:focus, QLineEdit[role=entry]:focus, QTableView:focus { border-color: @accent }
 QLineEdit[role=entry]:read-only { color: @muted }
 QAbstractSpinBox::up-button, QAbstractSpinBox::down-button { width: 0; border: none }
+QCheckBox::indicator { width: 13px; height: 13px; border: 1px solid @muted; border-radius: 3px }
+QCheckBox::indicator:checked { border-color: @accent; background: @accent }
 QComboBox { min-height: 24px }
 QTableView { padding: 4px; outline: none; selection-background-color: @tint; selection-color: @text }
 QTableView::item { padding: 0 8px; border-bottom: 1px solid @line }

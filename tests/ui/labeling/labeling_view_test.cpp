@@ -51,10 +51,10 @@ TEST_CASE_METHOD(Desk, "The grasp is drawn where the pool says, and an item with
                                  "a+1&b,a b&c.png,50,50,45,60,120\n"
                                  "lost,lost.png,1,1,0,1,77.5\n");
   call("studies",
-       {{"name", "two"}, {"kind", "labeling"}, {"labels", {{"classes", {"no", "yes"}}}}, {"pool", {{"file", pool}}}});
+       {{"name", "two"}, {"kind", "labeling"}, {"labels", {{"classes", {"0", "1"}}}}, {"pool", {{"file", pool}}}});
   open({Page::kStudy, "two"});
   for (int answered = 0; answered < 2; ++answered) {
-    wait_for("yes");
+    wait_for("Labels in this campaign");
     wait_until([this] { return !all<PictureView>().empty() || screen().contains("mass_g | 77.5"); });
     if (all<PictureView>().empty()) {
       CHECK(screen().contains("The picture cannot be shown"));
@@ -67,9 +67,10 @@ TEST_CASE_METHOD(Desk, "The grasp is drawn where the pool says, and an item with
       CHECK(at(65, 65) != Qt::white);
       CHECK(at(65, 35) == Qt::white);
     }
-    press(Qt::Key_2);
+    press(Qt::Key_1);
   }
   wait_for_samples("two", 2);
+  CHECK(call("studies/two/details")["class_counts"] == Json{0, 2});
 }
 
 TEST_CASE_METHOD(Desk, "The first launch's demo leads through labeling to every tab of the campaign") {
