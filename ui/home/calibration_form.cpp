@@ -52,7 +52,7 @@ QLayout* CalibrationForm::make_camera_fields() {
   path_row_->setFocusProxy(path_);
   camera_form_->addRow(tr("&Name"), name_);
   camera_form_->addRow(tr("&Readings from"), source_);
-  camera_form_->addRow(QString(), found_);
+
   camera_form_->addRow(tr("&Where"), path_row_);
   depth_unit_ = add_measure(camera_form_, tr("&Depth unit"), "/camera/unit_mm", Measure::kSize,
                             tr("What one count stands for, such as 1 mm"));
@@ -62,6 +62,7 @@ QLayout* CalibrationForm::make_camera_fields() {
               tr("Depth origin behind the tape's end"));
   warm_up_->setSuffix(tr(" min"));
   camera_form_->addRow(tr("Warm-&up"), warm_up_);
+  camera_form_->addRow(found_);
   connect(source_, &QComboBox::activated, this, [this] {
     source_chosen_ = true;
     show_source();

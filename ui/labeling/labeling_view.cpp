@@ -35,6 +35,7 @@ LabelingView::LabelingView(const Station& station, const QString& study)
       queue_(*this, [this] { show_item(); }) {
   waiting_->setAlignment(Qt::AlignCenter);
   features_->setSelectionMode(TableView::NoSelection);
+  features_->setProperty("role", "features");
   for (QWidget* page : std::initializer_list<QWidget*>{waiting_, picture_, features_}) stage_->addWidget(page);
   setLayout(row({{card(column({heading_, picture_problem_, {stage_, 1}})), 1}, make_side_panel()}, 12));
   show_item();
@@ -101,7 +102,9 @@ void LabelingView::show_item() {
   const QString name = tr("Item %1").arg(qt(item->request.at("item"))), object = qt(item->request.value("object", ""));
   heading_->setText(object.isEmpty() ? name : name + "  ·  " + object);
   if (item->picture.isNull()) {
-    features_->show_table(features_table(summary::part(item->request, "features")));
+    const Json& features = summary::part(item->request, "features");
+    features_->set_text_pixels(features.size() <= 10 ? 24 : 14);
+    features_->show_table(features_table(features));
     return stage_->setCurrentWidget(features_);
   }
   picture_->show_item(*item);

@@ -11,6 +11,8 @@
 
 namespace leadline::ui {
 
+constexpr int kRowPadding = 18;
+
 class TableView::Model : public QAbstractTableModel {
  public:
   using QAbstractTableModel::QAbstractTableModel;
@@ -53,7 +55,7 @@ TableView::TableView(const QString& name, QString empty_text)
   setShowGrid(false);
   setWordWrap(false);
   verticalHeader()->hide();
-  verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 18);
+  verticalHeader()->setDefaultSectionSize(fontMetrics().height() + kRowPadding);
   horizontalHeader()->setHighlightSections(false);
   horizontalHeader()->setResizeContentsPrecision(50);
 }
@@ -82,6 +84,11 @@ std::vector<int> TableView::selected_rows() const {
   std::vector<int> rows;
   for (const QModelIndex& index : selectionModel()->selectedRows()) rows.push_back(index.row());
   return rows;
+}
+
+void TableView::set_text_pixels(int pixels) {
+  setFont(pixel_font(pixels));
+  verticalHeader()->setDefaultSectionSize(fontMetrics().height() + kRowPadding);
 }
 
 /// Each column gets what its text needs, and an equal share of what is left.

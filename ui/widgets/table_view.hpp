@@ -15,6 +15,7 @@ class TableView : public QTableView {
   /// Rows that were selected stay so, wherever they have moved.
   void show_table(summary::Table table);
   std::vector<int> selected_rows() const;
+  void set_text_pixels(int pixels);
 
   QString when_empty;  ///< Shown in place of rows.
 

@@ -21,7 +21,7 @@ QLabel[role=lead] { font-size: 16px }
 QLabel[role=figure] { font-size: 22px; font-weight: bold }
 QLabel[role=verdict] { font-size: 40px; font-weight: bold }
 QLabel[role=muted] { color: @muted }
-QFrame[tone] { border: none; border-left: 5px solid @muted; border-radius: 4px; background: @line }
+QFrame[tone] { border: none; border-left: 5px solid @muted; border-radius: 0; background: @line }
 QLabel[tone] { padding: 8px 10px }
 QFrame[tone=good] { border-color: @accent; background: @tint }
 QFrame[tone=bad] { border-color: @warning; background: @blush }
@@ -43,6 +43,7 @@ QCheckBox::indicator { width: 13px; height: 13px; border: 1px solid @muted; bord
 QCheckBox::indicator:checked { border-color: @accent; background: @accent }
 QComboBox { min-height: 24px }
 QTableView { padding: 4px; outline: none; selection-background-color: @tint; selection-color: @text }
+QTableView[role=features] { border: none }
 QTableView::item { padding: 0 8px; border-bottom: 1px solid @line }
 QTableView::item:selected { background: @tint }
 QHeaderView, QHeaderView::section { background: @paper; color: @muted; border: none }
