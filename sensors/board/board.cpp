@@ -14,6 +14,7 @@ namespace {
 
 // Sides of squares around the aim, as shares of the frame's width. The seed fits on the smallest board. The window
 // is no larger because a camera's error varies over the image, and the reading is for its middle.
+constexpr double kCoreShare = 0.015;
 constexpr double kSeedShare = 0.06;
 constexpr double kWindowShare = 0.2;
 constexpr double kMinSeedFill = 0.2;
@@ -63,7 +64,8 @@ Seed seed_around(const DepthFrame& frame, const Pixel& centre) {
 /// A stereo camera's depths come in steps, of several centimetres at a few metres. Most of a board may then read
 /// exactly alike, and the next step still belongs to it.
 double smallest_tolerance(const Seed& seed, const DepthFrame& frame) {
-  constexpr double kWarp = 0.0025, kCoarsestStep = 0.02;
+  constexpr double kWarp = 0.0025;
+  constexpr double kCoarsestStepPerMm = 4e-6;  // As a share of the depth. A Kinect's is about 3e-6.
   std::vector<double> depths;
   for (const DepthPoint& point : seed.points) depths.push_back(point.z_mm);
   const double middle = upper_median(depths);
@@ -72,7 +74,7 @@ double smallest_tolerance(const Seed& seed, const DepthFrame& frame) {
     if (depth != middle) step = std::min(step, std::abs(depth / middle - 1));
   }
   const double count = std::holds_alternative<Counts>(frame.pixels) ? frame.unit_mm / middle : 0;
-  return std::max(kWarp, 1.5 * std::max(count, step < kCoarsestStep ? step : 0));
+  return std::max(kWarp, 1.5 * std::max(count, step < kCoarsestStepPerMm * middle ? step : 0));
 }
 
 std::optional<Surface> refit(const Patch& patch, const std::vector<int>& cells, const Surface& surface,
@@ -85,6 +87,38 @@ std::optional<Surface> refit(const Patch& patch, const std::vector<int>& cells, 
     });
   }
   return refinement.result(min_tolerance);
+}
+
+/// A surface, and the cells of a patch that lie on it.
+struct Extent {
+  Surface surface;
+  std::vector<int> cells;
+  double area = 0;
+};
+
+std::optional<Extent> grow(const DepthFrame& frame, const Patch& patch, const Seed& seed) {
+  const double min_tolerance = smallest_tolerance(seed, frame);
+  std::optional<Surface> surface = dominant_surface(seed.points, min_tolerance);
+  std::vector<int> cells;
+  for (int round = 0; round < 3 && surface; ++round) {
+    cells = patch.follow(*surface, seed.region);
+    surface = refit(patch, cells, *surface, min_tolerance);
+  }
+  if (!surface) return std::nullopt;
+  return Extent{*surface, cells, patch.cell_area() * static_cast<double>(cells.size())};
+}
+
+/// With the aim near a corner of the board, most of the seed shows the wall. What lies right at the aim then wins,
+/// if it is large enough to be a board.
+std::optional<Extent> grow_at_aim(const DepthFrame& frame, const Patch& patch, const Seed& seed, const Pixel& aim) {
+  std::optional<Extent> around = grow(frame, patch, seed);
+  const Seed core = sample_seed(frame, square_around(frame, aim, kCoreShare));
+  const auto fits = [&](const DepthPoint& point) { return around && around->surface.holds(point); };
+  if (core.points.size() < kMinSeedPoints || 2 * std::ranges::count_if(core.points, fits) >= std::ssize(core.points)) {
+    return around;
+  }
+  std::optional<Extent> at_aim = grow(frame, patch, core);
+  return at_aim && at_aim->area > seed.region.area() ? at_aim : around;
 }
 
 /// Stereo cameras are specified to 2% at 2 m, and get worse with distance. Anything rougher is not a board.
@@ -130,31 +164,25 @@ Board find_board(const DepthFrame& frame, const Aim& aim) {
         "There is no depth where the board should be; move it into the camera's range, or use a matt one.");
   }
 
-  const double min_tolerance = smallest_tolerance(seed, frame);
   const Region window = region != nullptr ? *region : square_around(frame, centre, kWindowShare);
-  const Patch patch(frame, window, 200, 32);
-  std::optional<Surface> surface = dominant_surface(seed.points, min_tolerance);
-  std::vector<int> cells;
-  for (int round = 0; round < 3 && surface; ++round) {
-    cells = patch.follow(*surface, seed.region);
-    surface = refit(patch, cells, *surface, min_tolerance);
-  }
-  if (!surface || patch.cell_area() * static_cast<double>(cells.size()) < seed.region.area() * seed.fill_rate / 2) {
-    refuse_as_no_board();
-  }
-  const Plane& plane = surface->plane;
+  const Patch patch(frame, window, 100, 32);
+  const std::optional<Extent> found =
+      region != nullptr ? grow(frame, patch, seed) : grow_at_aim(frame, patch, seed, centre);
+  if (!found || found->area < seed.region.area() * seed.fill_rate / 2) refuse_as_no_board();
+  const Surface& surface = found->surface;
+  const Plane& plane = surface.plane;
   const double on_axis = plane.inverse_depth(lens.cx, lens.cy), at_aim_mm = 1 / plane.inverse_depth(centre.x, centre.y);
-  if (!(on_axis > 0) || !is_flat(*surface, at_aim_mm)) refuse_as_no_board();
+  if (!(on_axis > 0) || !is_flat(surface, at_aim_mm)) refuse_as_no_board();
 
-  const std::vector<Pixel> measured_outline = patch.outline(cells);
+  const std::vector<Pixel> measured_outline = patch.outline(found->cells);
   return {.reading_mm = 1 / on_axis,
           .tilt_deg =
               std::atan2(std::hypot(plane.per_x * lens.fx, plane.per_y * lens.fy), on_axis) * 180 / std::numbers::pi,
           .fill_rate = std::min(patch.fill_rate(measured_outline), seed.fill_rate),
-          .plane_rms_mm = surface->rms * at_aim_mm,
-          .outline = region != nullptr ? measured_outline : whole_outline(frame, *surface, seed.region),
+          .plane_rms_mm = surface.rms * at_aim_mm,
+          .outline = region != nullptr ? measured_outline : whole_outline(frame, surface, seed.region),
           .measured = window,
-          .surface = *surface};
+          .surface = surface};
 }
 
 }  // namespace leadline::sensors

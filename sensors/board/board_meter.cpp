@@ -49,7 +49,7 @@ std::vector<float> probe(const DepthFrame& frame, const Board& board) {
   for (int y = region.y; y < region.y + region.height; y += step) {
     for (int x = region.x; x < region.x + region.width; x += step) {
       const DepthPoint point{static_cast<float>(x), static_cast<float>(y), static_cast<float>(frame.depth_mm(x, y))};
-      depths.push_back(std::abs(board.surface.plane.misfit(point)) < board.surface.tolerance ? point.z_mm : 0);
+      depths.push_back(board.surface.holds(point) ? point.z_mm : 0);
     }
   }
   return depths;

@@ -35,7 +35,7 @@ std::vector<Pixel> convex_hull(std::vector<Pixel> points) {
 Patch::Patch(const DepthFrame& frame, const Region& region, int samples, int cells)
     : left_(region.x),
       top_(region.y),
-      step_(std::max(1, std::max(region.width, region.height) / samples)),
+      step_(std::max(region.width, region.height) / samples | 1),  // Odd, so as not to follow a dither.
       columns_(divide_up(region.width, step_)),
       rows_(divide_up(region.height, step_)),
       side_(std::max(3, std::max(columns_, rows_) / cells)),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <optional>
 #include <span>
 
@@ -29,6 +30,8 @@ struct Surface {
   Plane plane;
   double rms = 0;
   double tolerance = 0;  ///< A point with a larger misfit belongs to something else.
+
+  bool holds(const DepthPoint& point) const { return std::abs(plane.misfit(point)) < tolerance; }
 };
 
 /// One Gauss-Newton step on the error in depth. Least squares on inverse depth would read noisy boards too near.

@@ -105,9 +105,10 @@ Json parse_shallow_json(std::string_view text) {
   };
   try {
     return Json::parse(text, limit_nesting);
-  } catch (const Json::exception&) {
-    throw std::invalid_argument(
-        "This is not whole JSON in UTF-8; write the correction again with `leadline export NAME --output FILE.json`.");
+  } catch (const Json::exception& error) {
+    const std::string_view cause = error.what();  // Past the library's own tag, it gives the line and the fault.
+    throw std::invalid_argument(fmt::format("This is not whole JSON ({:.120}); export the correction again.",
+                                            cause.substr(cause.find(' ') + 1)));
   }
 }
 

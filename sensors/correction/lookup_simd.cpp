@@ -17,14 +17,19 @@ PixelTally look_up_counts(std::span<std::uint16_t> pixels, const std::uint16_t* 
   std::uint16_t* HWY_RESTRICT at = pixels.data();
   const std::uint16_t* const end = at + pixels.size();
   std::size_t holes = 0, corrected = 0;
-  for (; static_cast<std::size_t>(end - at) >= kLanes; at += kLanes) {
+  for (; kLanes > 1 && static_cast<std::size_t>(end - at) >= kLanes; at += kLanes) {
     const auto counts = hn::LoadU(tag, at);
     holes += hn::CountTrue(tag, hn::Or(hn::Eq(counts, hn::Zero(tag)), hn::Eq(counts, hn::Set(tag, 65535))));
     corrected +=
         kLanes - hn::CountTrue(tag, hn::Or(hn::Lt(counts, hn::Set(tag, first)), hn::Gt(counts, hn::Set(tag, last))));
-    // Plain loads, since there is no 16-bit gather and the 32-bit one is slower on most processors.
-#pragma GCC unroll 32
-    for (std::size_t lane = 0; lane < kLanes; ++lane) at[lane] = table[at[lane]];
+    // Plain loads, two counts at a time. There is no 16-bit gather, and the 32-bit one took twice as long.
+#pragma GCC unroll 16
+    for (std::size_t lane = 0; lane < kLanes; lane += 2) {
+      std::uint32_t pair = 0;
+      std::memcpy(&pair, at + lane, sizeof pair);
+      pair = table[pair & 65535] | std::uint32_t{table[pair >> 16]} << 16;
+      std::memcpy(at + lane, &pair, sizeof pair);
+    }
   }
   for (; at < end; ++at) {
     holes += is_depth(*at) ? 0 : 1;

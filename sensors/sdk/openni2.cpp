@@ -2,6 +2,7 @@
 #include <cmath>
 #include <mutex>
 #include <thread>
+#include <utility>
 
 #include <OpenNI.h>
 
@@ -61,13 +62,11 @@ class OpenNiStream : public DepthStream {
   OpenNiStream(const std::string& uri, int width, int height) {
     start_openni();
     check_openni(device_.open(uri.c_str()), "OpenNI cannot open it");
+    // One frame for each read. Repeating stays on: at the end of a file the player's thread would otherwise spin over
+    // its list of streams, with no lock, and crash when this one is destroyed.
+    if (device_.isFile()) device_.getPlaybackControl()->setSpeed(-1);
     check_openni(stream_.create(device_, openni::SENSOR_DEPTH), "It has no depth stream");
-    if (openni::PlaybackControl* playback = device_.getPlaybackControl()) {
-      playback->setRepeatEnabled(false);
-      playback->setSpeed(-1);  // One frame for each read.
-    } else {
-      stream_.setMirroringEnabled(false);
-    }
+    if (!device_.isFile()) stream_.setMirroringEnabled(false);
     if (width > 0) {
       openni::VideoMode mode = stream_.getVideoMode();
       mode.setResolution(width, height);
@@ -78,8 +77,8 @@ class OpenNiStream : public DepthStream {
 
   ~OpenNiStream() override {
     stream_.stop();
-    // Drivers modelled on OpenNI's sample do not wait for their thread to stop, and crash if destroyed under it.
-    if (!device_.isFile()) std::this_thread::sleep_for(std::chrono::milliseconds(250));
+    // The player, and drivers modelled on OpenNI's sample, do not wait for their thread, and crash if destroyed first.
+    std::this_thread::sleep_for(std::chrono::milliseconds(250));
   }
 
   CameraIdentity identity() const override {
@@ -100,6 +99,8 @@ class OpenNiStream : public DepthStream {
     if (openni::OpenNI::waitForAnyStream(&streams, 1, &ready, timeout_ms) != openni::STATUS_OK) return std::nullopt;
     openni::VideoFrameRef video;
     check_openni(stream_.readFrame(&video), "The camera cannot be read");
+    if (device_.isFile() && std::exchange(last_index_, video.getFrameIndex()) >= video.getFrameIndex())
+      return std::nullopt;
     const int width = video.getWidth(), height = video.getHeight(), stride = video.getStrideInBytes();
     if (width <= 0 || height <= 0 || stride / 2 < width || video.getDataSize() / height < stride) return std::nullopt;
     const openni::VideoMode& mode = video.getVideoMode();
@@ -118,6 +119,7 @@ class OpenNiStream : public DepthStream {
  private:
   openni::Device device_;
   openni::VideoStream stream_;
+  int last_index_ = -1;  ///< Shows when a recording has begun again.
 };
 
 std::unique_ptr<DepthStream> open_openni(const SourceOptions& options) {

@@ -56,6 +56,10 @@ TEST_CASE("The reading is not pulled by a wall just behind, a hand, glare, heavy
   paint(covered, {250, 100, 65, 200}, 1400);
   CHECK(find_board(covered).reading_mm == Approx(1500).margin(0.3));
 
+  DepthFrame cornered = render(noisy_camera(0), {1520, 0, 1e4}, 1);
+  paint(cornered, {315, 175, 64, 64}, 1500);
+  CHECK(find_board(cornered).reading_mm == Approx(1500));
+
   DepthFrame glaring = render(camera, {1500, 10}, 1);
   paint(glaring, {290, 150, 60, 60}, 65535);
   CHECK(find_board(glaring).reading_mm == Approx(1500).margin(0.3));

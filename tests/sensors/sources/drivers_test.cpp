@@ -94,7 +94,7 @@ TEST_CASE("A V4L2 camera that offers Z16 is listed, streamed in the study's unit
   CHECK_THROWS_WITH(open_v4l2(options), Contains("video0 cannot be used"));
 }
 
-/// Records OpenNI's own dummy device, and returns the frames that it sent meanwhile.
+/// Records OpenNI's own dummy device, and returns the last frames that it sent.
 std::vector<Counts> record_dummy_device(const std::filesystem::path& file) {
   REQUIRE(openni::OpenNI::initialize() == openni::STATUS_OK);
   openni::Device device;
@@ -107,13 +107,13 @@ std::vector<Counts> record_dummy_device(const std::filesystem::path& file) {
   REQUIRE(recorder.start() == openni::STATUS_OK);
   REQUIRE(stream.start() == openni::STATUS_OK);
   std::vector<Counts> sent;
-  for (openni::VideoFrameRef frame; sent.size() < 6 && stream.readFrame(&frame) == openni::STATUS_OK;) {
+  for (openni::VideoFrameRef frame; sent.size() < 10 && stream.readFrame(&frame) == openni::STATUS_OK;) {
     const auto* counts = static_cast<const std::uint16_t*>(frame.getData());
     sent.emplace_back(counts, counts + frame.getWidth() * frame.getHeight());
   }
   stream.stop();
   std::this_thread::sleep_for(std::chrono::milliseconds(250));  // The dummy does not wait for its own thread.
-  return sent;
+  return {sent.end() - 4, sent.end()};                          // The recorder takes a frame or two to start.
 }
 
 /// OpenNI's player drops every frame of a recording that lacks the cropping, which real cameras record and the dummy
@@ -141,6 +141,9 @@ TEST_CASE("OpenNI's dummy device is read live, and its recording whole") {
   CHECK(frame->width == camera.width);
   CHECK(stream->identity().unit_mm == 1);
 
+  const std::string whole = test::read_file(folder / "dummy.oni");
+  CHECK_THROWS_WITH(read_frames(folder.write("cut.oni", whole.substr(0, whole.size() / 4)), {}, keep),
+                    Contains("cut.oni: The recording"));
   CHECK_THROWS_WITH(read_frames(folder.write("text.oni", "no recording"), {}, keep),
                     Contains("text.oni: The recording"));
 }
