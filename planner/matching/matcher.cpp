@@ -103,8 +103,9 @@ double ScoreTail::at(double share) const {
     return std::lerp(scores[below], scores[below + 1], place - static_cast<double>(below));
   }
   // A true likelihood ratio doubles each time that the share of strangers halves, which is the least slope allowed.
+  const std::size_t middle = last / 2;
   const double slope =
-      std::max(std::numbers::ln2, (scores[last] - scores[last / 2]) / static_cast<double>(last - last / 2));
+      std::max(std::numbers::ln2, (scores[last] - scores[middle]) / static_cast<double>(last - middle));
   return scores[last] + slope * (place - static_cast<double>(last));
 }
 

@@ -1,7 +1,9 @@
 #include "planner/calibration/networks/networks.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <numeric>
 
 #include <boost/math/distributions/students_t.hpp>
 
@@ -41,6 +43,7 @@ class NetworkErrorModel : public ErrorModel {
         random_(options.seed) {
     Random random = random_.fork(0);
     while (members_.size() < network.members) members_.push_back(draw_weights(network.prior_sd, random));
+    if (make == monte_carlo_dropout || make == variational_posterior) prior_members_ = members_;
     posterior_ = make(std::move(network));
   }
 
@@ -58,6 +61,8 @@ class NetworkErrorModel : public ErrorModel {
     const Loss loss = heteroscedastic(targets, {kNetworkNoiseFloorMm / scale_mm_, beta_, own_noise_});
     posterior_->fit({{inputs.data(), placements.size(), kNetworkInputs}, loss}, random_.fork(1));
     members_ = posterior_->members();
+    visits_.fill(0);
+    for (std::size_t at = 0; at < inputs.size(); ++at) visits_[at % kNetworkInputs] += inputs[at];
   }
 
   [[nodiscard]] std::vector<ErrorEstimate> predict(std::span<const double> distances_mm) const override {
@@ -135,6 +140,23 @@ class NetworkErrorModel : public ErrorModel {
     return inputs;
   }
 
+  /// Dropout's masks and variational draws disagree hardly more far from the placements than at them, so a rule would
+  /// ask for one distance again and again. Opposite pairs of members keep a prior draw, which fades near placements.
+  void add_prior_where_unvisited(const std::vector<float>& inputs, Spread& spread) const {
+    const std::size_t count = spread.mean_mm.size();
+    Pass pass;
+    for (std::size_t k = 0; k < spread.members; k += 2) {
+      const auto outputs = pass.forward(posterior_->mlp(), prior_members_[k], {inputs.data(), count, kNetworkInputs});
+      for (std::size_t at = 0; at < count; ++at) {
+        const double near =
+            std::inner_product(visits_.begin() + 1, visits_.end(), &inputs[at * kNetworkInputs + 1], 0.0);
+        const double draw_mm = scale_mm_ * outputs[2 * at] / std::sqrt(1 + near);
+        spread.departures_mm[at * spread.members + k] += draw_mm;
+        spread.departures_mm[at * spread.members + k + 1] -= draw_mm;
+      }
+    }
+  }
+
   [[nodiscard]] Spread spread_at(std::span<const double> distances_mm) const {
     const std::size_t count = distances_mm.size();
     const std::size_t members = members_.size();
@@ -152,6 +174,7 @@ class NetworkErrorModel : public ErrorModel {
         spread.noise_variance[at] += noise_mm * noise_mm / static_cast<double>(members);
       }
     }
+    if (learnt_ > 0 && !prior_members_.empty()) add_prior_where_unvisited(inputs, spread);
     for (std::size_t index = 0; index < count * members; ++index)
       spread.departures_mm[index] -= spread.mean_mm[index / members];
     return spread;
@@ -167,7 +190,9 @@ class NetworkErrorModel : public ErrorModel {
   double centre_mm_ = 0;
   double scale_mm_ = prior_scale_mm();
   std::unique_ptr<Posterior> posterior_;
-  std::vector<Weights> members_;  ///< Draws from the prior until there is a placement.
+  std::vector<Weights> members_;                ///< Draws from the prior until there is a placement.
+  std::vector<Weights> prior_members_;          ///< Those draws, for the methods that need them.
+  std::array<float, kNetworkInputs> visits_{};  ///< Each input, summed over the placements.
 };
 
 }  // namespace

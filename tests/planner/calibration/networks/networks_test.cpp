@@ -61,6 +61,17 @@ TEST_CASE("a network calibration runs from its prior under every rule, and a res
   CHECK(restarted.next().at(0).score == calibration.next().at(0).score);
 }
 
+TEST_CASE("a network is least sure where nothing was measured") {
+  const std::string model = GENERATE("ensemble", "bagging", "dropout", "variational", "mcmc");
+  CAPTURE(model);
+  Calibration calibration({.model = model});
+  std::vector<Placement> placements;
+  for (int step = 0; step < 12; ++step) placements.push_back({2500.0 + 40 * step, 2510.0 + 41 * step + step % 3});
+  calibration.add(placements);
+  const auto estimates = calibration.predict(std::vector<double>{800, 2700});
+  CHECK(estimates[0].epistemic_mm > 1.5 * estimates[1].epistemic_mm);
+}
+
 TEST_CASE("an ensemble's band covers the true curve about as often as it says") {
   double covered = 0;
   for (std::uint64_t seed = 0; seed < 12; ++seed) {
