@@ -30,7 +30,7 @@ CalibrationStudy::CalibrationStudy(StudyContext context, const db::StudyRow& row
 
 void CalibrationStudy::begin() {
   model();
-  if (spec_.camera.replays_placements()) camera();
+  if (spec_.camera.source == "table" || (spec_.camera.source == "folder" && !context().simulation)) camera();
 }
 
 void CalibrationStudy::apply(const db::Entry& entry) {
@@ -51,7 +51,7 @@ void CalibrationStudy::apply(const db::Entry& entry) {
 
   if (entry.kind == kSample && !entry.detail.empty()) captured_.push_back(&entry);
   if (entry.kind == kRequest) asked_at_ = std::chrono::steady_clock::now();
-  if (spec_.camera.live() && log().state() != db::State::kActive && !awaits_camera()) release_camera();
+  if (log().state() != db::State::kActive && !awaits_camera()) release_camera();
 }
 
 const planner::Calibration& CalibrationStudy::model() {

@@ -34,7 +34,10 @@ void check_same_camera(const sensors::CameraIdentity& expected, const sensors::C
 }  // namespace
 
 FrameCamera::FrameCamera(CameraSpec spec, sensors::CameraThread::Opener open)
-    : spec_(std::move(spec)), thread_(std::move(open), spec_.patience) {}
+    : spec_(std::move(spec)), thread_(std::move(open), spec_.patience) {
+  // What a folder holds when it is first looked at is stale, so that must happen before anyone is told to export.
+  if (spec_.source == "folder") thread_.await_start(sensors::Seconds(1));
+}
 
 sensors::Order FrameCamera::order_for(const Shot& shot, std::size_t frames) {
   sensors::Order order{frames, shot.asked_at, shot.wanted_mm(), planner::Random(spec_.seed).fork(~shot.sample).bits(),

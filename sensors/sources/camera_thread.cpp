@@ -30,6 +30,11 @@ class CameraThread::Worker {
     return hangs() ? View{.trouble = kHanging} : view_;
   }
 
+  void await_start(Seconds limit) {
+    std::unique_lock lock(mutex_);
+    changed_.wait_for(lock, limit, [&] { return view_.working || !view_.trouble.empty(); });
+  }
+
   Footage take(const Order& order) {
     const auto job = std::make_shared<Job>(Job{order});
     std::unique_lock lock(mutex_);
@@ -87,6 +92,7 @@ class CameraThread::Worker {
     if (seen || !source->streams()) {
       view_.working = true;
       view_.trouble.clear();
+      changed_.notify_all();
     }
     if (seen) view_.latest = std::make_shared<Footage>(std::move(*seen));
     if (seen && source->streams() && !view_.streaming_since) view_.streaming_since = std::chrono::steady_clock::now();
@@ -135,6 +141,7 @@ CameraThread::~CameraThread() { close(); }
 
 CameraThread::View CameraThread::view() const { return worker_->view(); }
 Footage CameraThread::take(const Order& order) { return worker_->take(order); }
+void CameraThread::await_start(Seconds limit) { worker_->await_start(limit); }
 void CameraThread::close() { worker_->close(); }
 
 }  // namespace leadline::sensors

@@ -28,6 +28,9 @@ class CameraThread {
 
   View view() const;
 
+  /// Waits, at most this long, until the source first works or fails.
+  void await_start(Seconds limit);
+
   /// Throws CameraUnavailable when the source cannot be opened, fails or hangs.
   Footage take(const Order& order);
 

@@ -123,6 +123,16 @@ TEST_CASE("A watched folder's study refuses bad captures, pauses while the folde
   CHECK(lab.get("studies/cam")["state"] == "active");
 }
 
+TEST_CASE("A frame exported the moment that a study is made is taken, and one from before is not") {
+  const test::TempFolder folder;
+  folder.write("before.png", png_of(test::bent_camera(1), {700}));
+  const std::string png = png_of(test::bent_camera(1), {1000});
+  Lab lab({});
+  lab.post("studies", camera_study({{"source", "folder"}, {"path", folder.path()}, {"unit_mm", 1}}));
+  folder.write("after.png", png);
+  CHECK(lab.post("studies/cam/capture", {{"true_mm", 1000}})["reading_mm"].get<double>() == Approx(1004).margin(0.3));
+}
+
 TEST_CASE("A simulated camera renders frames, except in a simulation, which cannot open a real camera") {
   for (const bool simulation : {false, true}) {
     Lab lab({.simulation = simulation});
