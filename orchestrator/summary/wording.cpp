@@ -45,7 +45,7 @@ std::string term(const std::string& wire_name) {
 }
 
 std::string progress_text(const Json& status) {
-  const std::string samples = plain_text(status, "samples");
+  std::string samples = plain_text(status, "samples");
   if (part(status, "max_samples").is_null()) return samples;
   return Wording::tr("{} of {}", samples, plain_text(status, "max_samples"));
 }

@@ -96,7 +96,7 @@ void ItemQueue::receive(const Json& reply) {
 
 void ItemQueue::load_picture(const Json& request) {
   if (!request.value("picture", false)) return;
-  const Json id = request.at("id");
+  const Json& id = request.at("id");
   const auto show = [this, id](const Decoded& decoded) {
     set_picture(id, decoded.picture, decoded.pixels, decoded.problem);
   };
