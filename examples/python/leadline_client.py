@@ -48,7 +48,7 @@ class Study:
         return self._call("", None)
 
     def requests(self) -> Iterator[Request]:
-        """Yields one request after another until there is no more to do, waiting through pauses and closed windows."""
+        """Yields requests until the study ends, waiting through pauses, closed windows and an empty pool."""
         while True:
             reply = self._call("/ask", {"key": uuid.uuid4().hex})
             for pick in reply["requests"]:
