@@ -149,7 +149,7 @@ std::vector<Command> match_commands() {
                   {"--output", Value::kPath, "Write the answers (.csv)"}},
       .run = match_query,
       .uses_lab = false,
-      .example = "leadline match query matcher.json gallery.csv new.csv"};
+      .example = "leadline match query matcher.json gallery.csv queries.csv"};
   const Command evaluate{.name = "evaluate",
                          .summary = "Compare the methods with plain cosine, on identities held out from training",
                          .options = {table, identity, features, seed},
