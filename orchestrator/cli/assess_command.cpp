@@ -39,7 +39,7 @@ AssessOptions assess_options(const Json& arguments) {
   return options;
 }
 
-std::string findings_text(const Json& figures, const std::string& source) {
+std::string assessment_text(const Json& figures, const std::string& source) {
   std::string text = fmt::format("{}: {} predictions\n", source, figures["rows"].dump());
   for (const Finding& finding : findings_of(figures)) {
     text += "\n" + finding.heading + "\n";
@@ -81,7 +81,7 @@ ExitStatus assess(const Invocation& invocation) {
   const std::string report = output_file(invocation, "output", ".html");
   const std::string saved = output_file(invocation, "save", ".json");
   const Assessment assessment = assess_table(table, assess_options(arguments));
-  std::string text = findings_text(assessment.figures, source);
+  std::string text = assessment_text(assessment.figures, source);
   if (!report.empty())
     write_file(report, assessment_report(assessment.figures, std::filesystem::path(source).filename().string()));
   if (!saved.empty()) write_file(saved, fit_json(assessment.fit));
