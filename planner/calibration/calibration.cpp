@@ -36,7 +36,7 @@ void Calibration::score_before_learning(const Placement& placement) {
     return;
   }
   checks_.push_back({placements_.size(), placement.true_mm, placement.error_mm() - before.error_mm, before.aleatoric_mm,
-                     options_.tolerance_at(placement.true_mm)});
+                     options_.tolerance_at(placement.true_mm), within_tolerance(situation({}))});
 }
 
 std::vector<ErrorEstimate> Calibration::predict(std::span<const double> distances_mm) const {

@@ -11,7 +11,7 @@
 namespace leadline::planner {
 namespace {
 
-/// Without a budget, a tolerance that needs more than this many further placements is out of reach.
+/// Without a budget, a tolerance that needs well over this many further placements is out of reach.
 constexpr std::size_t kHorizon = 200;
 /// Such a study gives up only once it has this many, when its noise is known well enough to be sure.
 constexpr std::size_t kPatience = 30;
@@ -57,7 +57,7 @@ std::span<const CheckResult> Calibration::closing_checks() const {
 }
 
 bool Calibration::hopeless(const Situation& now) const {
-  return !options_.max_samples && placements_.size() >= kPatience && !plan_to_tolerance(now, kHorizon).remaining;
+  return !options_.max_samples && placements_.size() >= kPatience && plan_to_tolerance(now, kHorizon).out_of_reach;
 }
 
 bool Calibration::learnt_enough(const Situation& now) const {
@@ -122,16 +122,16 @@ std::optional<ToleranceOutlook> Calibration::outlook(const Bench& bench) const {
   const std::size_t room = learning_budget() - std::min(learning_budget(), placements_.size());
   ToleranceOutlook outlook =
       plan_to_tolerance(situation(bench), options_.max_samples ? std::min(room, 10 * kHorizon) : kHorizon);
-  const std::size_t checked = closing_checks().size();
   const std::size_t closing = options_.closing_repeat ? 1 : 0;
-  if (finished()) {
-    outlook.met = verdict() == ToleranceVerdict::kPass;
-    if (outlook.met) outlook.remaining = 0;
-  } else if (checked > 0 && (checked < checks_wanted() || verdict() == ToleranceVerdict::kPass)) {
-    if (outlook.remaining) outlook.remaining = checks_wanted() - std::min(checked, checks_wanted()) + closing;
-  } else if (outlook.remaining) {
-    *outlook.remaining += checks_wanted() + closing;
+  const std::size_t checked = closing_checks().size();
+  const std::optional<Purpose> purpose = next_purpose(situation({}));
+  if (purpose == Purpose::kLearn) {
+    if (outlook.remaining) outlook.remaining = std::max<std::size_t>(*outlook.remaining, 1) + checks_wanted() + closing;
+    return outlook;
   }
+  outlook.remaining = purpose ? checks_wanted() - std::min(checked, checks_wanted()) + closing : 0;
+  if (verdict() == ToleranceVerdict::kPass) outlook.met = true;
+  if (outlook.met) outlook.out_of_reach = false;
   return outlook;
 }
 
@@ -139,7 +139,11 @@ std::optional<ToleranceVerdict> Calibration::verdict() const {
   if (!options_.has_tolerance()) return std::nullopt;
   const std::span<const CheckResult> checks = closing_checks();
   if (checks.empty() || checks.size() < checks_wanted()) return ToleranceVerdict::kInconclusive;
-  return judge(within_tolerance(situation({})), checks);
+  const ToleranceVerdict verdict = judge(within_tolerance(situation({})), checks);
+  // No one curve corrects a camera that moved by more than the tolerance while it was measured.
+  const std::optional<Drift> moved = drift();
+  const bool unsteady = moved && moved->significant && std::abs(moved->change_mm) > options_.tolerance_at(moved->distance_mm);
+  return unsteady && verdict == ToleranceVerdict::kPass ? ToleranceVerdict::kInconclusive : verdict;
 }
 
 }  // namespace leadline::planner

@@ -30,6 +30,9 @@ struct ErrorEstimate {
 /// A placement further from the curve than this many standard deviations is taken for a gross error.
 inline constexpr double kGrossDeviations = 4;
 
+/// This many even distances stand for the whole curve, wherever a sum or a maximum over the range is needed.
+inline constexpr int kCurveNodes = 49;
+
 /// A model's variances at each of the study's candidates, in mm².
 struct CandidateVariances {
   std::vector<double> epistemic;

@@ -7,7 +7,7 @@
 
 #include <Eigen/Cholesky>
 
-#include "planner/calibration/covariance.hpp"
+#include "planner/calibration/forecast.hpp"
 #include "planner/numeric/random.hpp"
 
 namespace leadline::planner {
@@ -54,6 +54,15 @@ class AfterLent {
   CandidateVariances lowered_;
 };
 
+/// The time that a placement at this distance takes, over that of one for which the board need not move.
+double time_factor(const Situation& situation, double distance_mm) {
+  std::optional<double> board_mm = situation.bench.board_mm;
+  if (!board_mm && !situation.placements.empty()) board_mm = situation.placements.back().true_mm;
+  if (!situation.bench.lent_mm.empty()) board_mm = situation.bench.lent_mm.back();
+  const double metres = std::abs(distance_mm - board_mm.value_or(distance_mm)) / 1000;
+  return 1 + metres * situation.options.cost_per_metre_s / situation.options.cost_per_placement_s;
+}
+
 template <class Score>
 Scores pointwise(const Situation& situation, Score score) {
   AfterLent belief(situation);
@@ -71,40 +80,53 @@ Scores information_rule(const Situation& situation) {
   return pointwise(situation, [](double epistemic, double aleatoric) { return std::log1p(epistemic / aleatoric) / 2; });
 }
 
-/// The variance that a placement at each candidate would remove, summed with `weights` over `targets_mm`.
-Scores variance_removed(const Situation& situation, std::span<const double> targets_mm,
-                        const Eigen::VectorXd& weights) {
-  constexpr std::size_t kBlock = 1024;
-  Scores scores = total_rule(situation);
-  const AfterLent belief(situation);
-  for (std::size_t first = 0; first < scores.size(); first += kBlock) {
-    const auto block = situation.candidates_mm.subspan(first, std::min(kBlock, scores.size() - first));
-    const Eigen::VectorXd shared = belief.covariance(targets_mm, block).cwiseAbs2().transpose() * weights;
-    for (Eigen::Index i = 0; i < shared.size(); ++i) scores[first + i] = shared[i] / scores[first + i];
-  }
-  return scores;
-}
-
+/// The variance that a placement would remove, summed over the candidates, or over the range if they are few or many.
 Scores integrated_rule(const Situation& situation) {
   const CalibrationOptions& options = situation.options;
   std::vector<double> targets_mm(situation.candidates_mm.begin(), situation.candidates_mm.end());
   if (!options.marks_mm.empty() || targets_mm.size() < 50 || targets_mm.size() > 256) {
     targets_mm = evenly_spaced(options.min_mm, options.max_mm, 151);
   }
-  return variance_removed(situation, targets_mm, Eigen::VectorXd::Ones(std::ssize(targets_mm)));
+  constexpr std::size_t kBlock = 1024;
+  Scores scores = total_rule(situation);
+  const AfterLent belief(situation);
+  for (std::size_t first = 0; first < scores.size(); first += kBlock) {
+    const auto block = situation.candidates_mm.subspan(first, std::min(kBlock, scores.size() - first));
+    const Eigen::VectorXd shared = belief.covariance(targets_mm, block).colwise().squaredNorm();
+    for (Eigen::Index i = 0; i < shared.size(); ++i) scores[first + i] = shared[i] / scores[first + i];
+  }
+  return scores;
 }
 
-/// The fall in the curve's mean variance. A tolerance must hold everywhere, so with one the distances that are
-/// furthest from meeting it count for most.
+/// The best single placement is a compromise that later ones make redundant. So this plans the next few together, and
+/// scores the one that is worth most now, given the others.
 Scores auto_rule(const Situation& situation) {
-  const CalibrationOptions& options = situation.options;
-  const std::vector<double> targets_mm = evenly_spaced(options.min_mm, options.max_mm, kCurveNodes);
-  Eigen::VectorXd weights = Eigen::VectorXd::Ones(kCurveNodes);
-  if (options.has_tolerance()) {
-    weights =
-        tolerance_weights(AfterLent(situation).covariance(targets_mm, targets_mm), tolerances(options, targets_mm));
+  constexpr std::size_t kHorizon = 3;
+  Forecast forecast(situation);
+  for (const double lent_mm : situation.bench.lent_mm) forecast.imagine(std::lround(forecast.position(lent_mm)));
+  const Eigen::ArrayXd gains_now = forecast.gains();
+  const std::size_t budget = situation.options.max_samples.value_or(SIZE_MAX);
+  std::vector<Eigen::Index> plan(budget > situation.turn() ? std::min(kHorizon, budget - situation.turn()) : 1);
+  for (int round = 0; round < 4; ++round) {
+    for (Eigen::Index& node : plan) {
+      if (round > 0) forecast.forget(node);
+      node = forecast.best();
+      forecast.imagine(node);
+    }
   }
-  return variance_removed(situation, targets_mm, weights / weights.sum());
+  forecast.forget(*std::ranges::max_element(plan, {}, [&](Eigen::Index node) {
+    return gains_now[node] / time_factor(situation, forecast.distance_mm(node));
+  }));
+
+  const Eigen::ArrayXd gains = forecast.gains();
+  Scores scores;
+  scores.reserve(situation.candidates_mm.size());
+  for (const double candidate : situation.candidates_mm) {
+    const double position = forecast.position(candidate);
+    const int below = std::min(static_cast<int>(position), kCurveNodes - 2);
+    scores.push_back(std::lerp(gains[below], gains[below + 1], position - below));
+  }
+  return scores;
 }
 
 Scores random_rule(const Situation& situation) {
@@ -153,17 +175,6 @@ constexpr std::array kDistanceRules{
     DistanceRule{"sweep", sweep_rule, false},
 };
 
-void charge_for_moving(const Situation& situation, Scores& scores) {
-  std::optional<double> board_mm = situation.bench.board_mm;
-  if (!board_mm && !situation.placements.empty()) board_mm = situation.placements.back().true_mm;
-  if (!situation.bench.lent_mm.empty()) board_mm = situation.bench.lent_mm.back();
-  const double placements_per_mm = situation.options.cost_per_metre_s / situation.options.cost_per_placement_s / 1000;
-  if (!board_mm || placements_per_mm == 0) return;
-  for (std::size_t i = 0; i < scores.size(); ++i) {
-    scores[i] /= 1 + placements_per_mm * std::abs(situation.candidates_mm[i] - *board_mm);
-  }
-}
-
 }  // namespace
 
 bool Situation::reachable(double distance_mm) const {
@@ -185,7 +196,9 @@ std::vector<std::string_view> distance_rule_names() {
 std::vector<double> score_distances(const Situation& situation) {
   const DistanceRule& rule = *std::ranges::find(kDistanceRules, situation.options.rule, &DistanceRule::name);
   Scores scores = rule.score(situation);
-  if (rule.is_gain) charge_for_moving(situation, scores);
+  if (rule.is_gain && situation.options.cost_per_metre_s > 0) {
+    for (std::size_t i = 0; i < scores.size(); ++i) scores[i] /= time_factor(situation, situation.candidates_mm[i]);
+  }
   if (situation.bench.unreachable.empty()) return scores;
   for (std::size_t i = 0; i < scores.size(); ++i) {
     if (!situation.reachable(situation.candidates_mm[i])) scores[i] = -std::numeric_limits<double>::infinity();

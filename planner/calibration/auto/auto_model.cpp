@@ -4,7 +4,6 @@
 
 #include "planner/calibration/auto/fit.hpp"
 #include "planner/calibration/auto/fleet.hpp"
-#include "planner/calibration/covariance.hpp"
 
 namespace leadline::planner::curve {
 namespace {
@@ -31,6 +30,7 @@ class AutoModel final : public ErrorModel {
   void learn(std::span<const Placement> placements) override {
     if (placements.size() == learnt_) return;
     sketch_.reset();
+    mixture_.reset();
     if (placements.size() <= kStepwisePlacements) {
       while (learnt_ < placements.size()) fit_.update(observe(placements.first(++learnt_)));
       return;
@@ -45,9 +45,12 @@ class AutoModel final : public ErrorModel {
   }
 
   std::vector<ErrorEstimate> predict(std::span<const double> distances_mm) const override {
-    std::vector<ErrorEstimate> estimates = mixture_estimates(fit_.population(), distances_mm);
-    for (std::size_t i = 0; i < estimates.size(); ++i) {
-      estimates[i].aleatoric_mm = std::sqrt(std::pow(estimates[i].aleatoric_mm, 2) + known_variance(distances_mm[i]));
+    if (!mixture_) mixture_.emplace(fit_.population());
+    std::vector<ErrorEstimate> estimates;
+    estimates.reserve(distances_mm.size());
+    for (const double distance_mm : distances_mm) {
+      ErrorEstimate& estimate = estimates.emplace_back(mixture_->at(distance_mm));
+      estimate.aleatoric_mm = std::sqrt(estimate.aleatoric_mm * estimate.aleatoric_mm + known_variance(distance_mm));
     }
     return estimates;
   }
@@ -66,7 +69,7 @@ class AutoModel final : public ErrorModel {
   }
 
   bool suspect(std::size_t index, const Placement& /*placement*/) const override { return fit_.gross(index); }
-  bool odd_unit() const override { return fit_.population().odd_share() > 0.8; }
+  bool odd_unit() const override { return departs_from_type(fit_.population(), sketch()); }
 
  private:
   std::vector<Observation> observe(std::span<const Placement> placements) {
@@ -91,6 +94,7 @@ class AutoModel final : public ErrorModel {
   ReadingNoise reading_noise_;
   Fit fit_;
   std::optional<Fit> full_fit_;
+  mutable std::optional<Mixture> mixture_;
   mutable std::optional<Sketch> sketch_;
   CandidateVariances at_candidates_;
   std::size_t learnt_ = 0;

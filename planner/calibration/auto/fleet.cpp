@@ -23,8 +23,7 @@ std::vector<Unit> usable_units(const Prior& prior, std::span<const Sibling> sibl
   std::vector<Unit> units;
   for (const Sibling& sibling : siblings) {
     Unit all = observations_of(sibling.placements, ReadingNoise(sibling.placements), reference_accuracy_mm);
-    std::erase_if(all,
-                  [&](const Observation& o) { return o.true_mm < prior.first_mm() || o.true_mm > prior.last_mm(); });
+    std::erase_if(all, [&](const Observation& o) { return o.true_mm < prior.first_mm() || o.true_mm > prior.last_mm(); });
     if (all.size() < 3) continue;
     std::ranges::stable_sort(all, {}, &Observation::true_mm);
     Unit& unit = units.emplace_back(std::min(all.size(), kMostPerSibling));
@@ -47,14 +46,13 @@ Prior about_curve(const Prior& general, const Fit& pooled) {
 
 void add_curve_uncertainty(Prior& prior, const Fit& pooled) {
   const std::vector<double> nodes_mm = evenly_spaced(prior.first_mm(), prior.last_mm(), kSharedNodes);
-  const Sketch sketch(pooled.population(), prior.first_mm(), prior.last_mm(), kSharedNodes,
-                      Sketch::Detail::kCovariance);
+  const Sketch sketch(pooled.population(), prior.first_mm(), prior.last_mm(), kSharedNodes, Sketch::Detail::kCovariance);
   const std::vector<double> covariance = sketch.covariance(nodes_mm, nodes_mm);
   const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(
       Eigen::MatrixXd::Map(covariance.data(), kSharedNodes, kSharedNodes));
   for (std::size_t k = 0; k < kSharedRank; ++k) {
     const std::size_t largest = kSharedNodes - 1 - k;
-    const double sd = std::sqrt(std::max(solver.eigenvalues()[largest], 0.0) * 1.3);
+    const double sd = std::sqrt(std::max(solver.eigenvalues()[largest], 0.0));
     for (std::size_t i = 0; i < kSharedNodes; ++i) prior.shared[i].factor[k] = sd * solver.eigenvectors()(i, largest);
   }
 }
@@ -73,14 +71,50 @@ Population fit_departures(const Prior& general, const Fit& pooled, const std::ve
   return {prior, cameras, kFleetHypotheses, random};
 }
 
-/// Takes from each unit's errors its departure from the units' average. The curve then shows through less scatter.
-std::vector<Unit> aligned(std::vector<Unit> units, const Population& departures) {
+std::vector<Sketch> curves_of_units(const Population& departures) {
   const Prior& prior = departures.prior();
   std::vector<Sketch> curves;
-  curves.reserve(units.size());
-  for (std::size_t u = 0; u < units.size(); ++u) {
-    curves.emplace_back(departures, prior.first_mm(), prior.last_mm(), kSharedNodes, Sketch::Detail::kVariance, u);
+  for (std::size_t unit = 0; unit < departures.cameras().size(); ++unit) {
+    curves.emplace_back(departures, prior.first_mm(), prior.last_mm(), kCurveNodes, Sketch::Detail::kVariance, unit);
   }
+  return curves;
+}
+
+Departure departure_of(const Sketch& curve, const Prior& prior) {
+  const Eigen::ArrayXd along = Eigen::ArrayXd::LinSpaced(kCurveNodes, 0, 1);
+  const Eigen::VectorXd gap = along.unaryExpr([&](double share) {
+    const double mm = std::lerp(prior.min_mm, prior.max_mm, share);
+    return curve.mean(mm) - prior.site(mm).shared.error_mm;
+  });
+  // On nodes that are symmetric about the middle, these three are orthogonal.
+  const Eigen::ArrayXd square = (along - 0.5).square();
+  double trend = 0;
+  for (const Eigen::ArrayXd& term : std::array<Eigen::ArrayXd, 3>{0 * along + 1, along - 0.5, square - square.mean()}) {
+    trend += std::pow(gap.dot(term.matrix().normalized()), 2);
+  }
+  return {std::sqrt(trend / kCurveNodes), std::sqrt(std::max(gap.squaredNorm() - trend, 0.0) / kCurveNodes)};
+}
+
+Departure usual_departure(const Population& departures) {
+  std::vector<double> trends;
+  std::vector<double> shapes;
+  for (const Sketch& curve : curves_of_units(departures)) {
+    const Departure departure = departure_of(curve, departures.prior());
+    trends.push_back(departure.trend_mm);
+    shapes.push_back(departure.shape_mm);
+  }
+  // Not the largest, which may be an odd unit's. The fewer the siblings, the more room is left for doubt.
+  const double allowance = 1 + 7 / std::pow(static_cast<double>(trends.size()), 2);
+  const auto upper_quartile = [&](std::vector<double>& values) {
+    std::ranges::sort(values);
+    return allowance * values[3 * (values.size() - 1) / 4];
+  };
+  return {upper_quartile(trends), upper_quartile(shapes)};
+}
+
+/// Takes from each unit's errors its departure from the units' average. The curve then shows through less scatter.
+std::vector<Unit> aligned(std::vector<Unit> units, const Population& departures) {
+  const std::vector<Sketch> curves = curves_of_units(departures);
   for (std::size_t u = 0; u < units.size(); ++u) {
     for (Observation& observation : units[u]) {
       observation.error_mm -= curves[u].mean(observation.true_mm);
@@ -111,7 +145,7 @@ void narrow(Prior& prior, const Population& departures) {
     prior.spread[i] = std::sqrt(trust * variance + (1 - trust) * (i < kTrendSize ? 0.3 : 1));
   }
   for (const Coordinate size : {kTrendSize, kWanderSize, kRippleSize, kFeatureSize, kGainSize}) {
-    prior.centre[size] += 1 / std::max(units, 3.0);
+    prior.centre[size] += 0.3 / std::max(units, 3.0);
   }
 }
 
@@ -132,7 +166,20 @@ Prior prior_from_siblings(const CalibrationOptions& options, std::span<const Sib
   add_curve_uncertainty(prior, pooled);
   narrow(prior, departures);
   prior.may_be_odd = true;
+  if (units.size() >= 3) prior.usual_departure = usual_departure(departures);
   return prior;
+}
+
+bool departs_from_type(const Population& population, const Sketch& sketch) {
+  const Prior& prior = population.prior();
+  if (population.odd_share() > 0.8) return true;
+  if (!prior.usual_departure) return false;
+  double variance = 0;
+  for (const double mm : evenly_spaced(prior.min_mm, prior.max_mm, kCurveNodes)) variance += sketch.variance(mm);
+  const double doubt_mm = std::sqrt(variance / kCurveNodes);
+  const Departure own = departure_of(sketch, prior);
+  return own.trend_mm > 3.5 * prior.usual_departure->trend_mm + 1.5 * doubt_mm ||
+         own.shape_mm > 2.5 * prior.usual_departure->shape_mm + doubt_mm;
 }
 
 }  // namespace leadline::planner::curve

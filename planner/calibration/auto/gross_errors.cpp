@@ -12,8 +12,8 @@ namespace leadline::planner::curve {
 namespace {
 
 // The rate's Beta prior: most cameras and operators make none, and some make one in six.
-constexpr double kGrossWorth = 0.5;
-constexpr double kCleanWorth = 12;
+constexpr double kGrossWorth = 0.3;
+constexpr double kCleanWorth = 10;
 
 /// A mistyped digit or a person in view is typically off by a few percent of the range.
 double gross_scale_mm(const Prior& prior) { return 0.04 * prior.max_mm; }
@@ -71,8 +71,7 @@ std::vector<double> GrossErrors::chances(std::span<const Hypothesis> hypotheses,
   for (std::size_t first = 0; first < odds.size(); first += n) {
     for (std::size_t i = 0, at = first; i < n; ++i, ++at) {
       const double surprise = left_out.residual[at] * left_out.residual[at] / left_out.variance[at];
-      odds[at] =
-          std::clamp(heat * (log_tail_factors_[i] + (odds[at] + surprise * (1 - narrowing[at])) / 2), -12.0, 14.0);
+      odds[at] = std::clamp(heat * (log_tail_factors_[i] + (odds[at] + surprise * (1 - narrowing[at])) / 2), -12.0, 14.0);
     }
   }
   exp_in_place(odds);

@@ -23,12 +23,12 @@ double uniform(double normal) {
 }
 
 /// Zero for about half of all draws, as many parts do not grow with distance.
-double growth_power(double normal) { return std::clamp(1.2 * (normal - 0.2), 0.0, 2.5); }
+double growth_power(double normal) { return std::clamp(1.2 * (normal - 0.5), 0.0, 2.5); }
 
 void set_noise(Hypothesis& h, const Coordinates& c, double size_mm) {
-  h.noise_power = std::clamp(1.6 + 0.6 * c[kNoisePower], 0.5, 3.5);
+  h.noise_power = std::clamp(1.4 + 0.6 * c[kNoisePower], 0.5, 3.5);
   // Some sensors' noise is all floor. Most have little of it.
-  const double floor = std::min(1.0, std::exp(-1.9 + 1.2 * c[kNoiseFloor]));
+  const double floor = std::min(1.0, std::exp(-2.2 + 1.2 * c[kNoiseFloor]));
   // `size_mm` is the noise near the middle, where placements measure it best.
   const double far_mm = size_mm / (floor + (1 - floor) * std::exp(-0.6 * h.noise_power));
   h.noise_floor = far_mm * floor;
@@ -36,16 +36,17 @@ void set_noise(Hypothesis& h, const Coordinates& c, double size_mm) {
 }
 
 void set_trend(Hypothesis& h, const Coordinates& c, double typical_mm) {
-  const double size_mm = typical_mm * 3 * std::exp(1.0 * heavy(c[kTrendSize]));
-  h.offset = size_mm * 0.7 * std::exp(0.6 * c[kOffsetSize]);
-  h.slope = size_mm * std::exp(0.6 * c[kSlopeSize]);
-  h.bend = size_mm * 1 * std::exp(0.9 * c[kBendSize]);
+  const double size_mm = typical_mm * 3.3 * std::exp(1.0 * heavy(c[kTrendSize]));
+  h.offset = size_mm * 0.9 * std::exp(0.6 * c[kOffsetSize]);
+  h.slope = size_mm * 0.8 * std::exp(0.6 * c[kSlopeSize]);
+  h.bend = size_mm * 1.8 * std::exp(0.9 * c[kBendSize]);
+  h.bend_power = 2 + 0.6 * std::max(0.0, c[kBendPower]);
 }
 
 void set_wander(Hypothesis& h, const Coordinates& c, double typical_mm) {
   if (c[kWanderOn] < 0.2) return;
   const double length = std::clamp(0.3 * std::exp(0.8 * c[kWanderLength]), 0.03, 3.0);
-  h.wander = typical_mm * 1.2 * std::sqrt(length / 0.3) * std::exp(0.9 * heavy(c[kWanderSize]));
+  h.wander = typical_mm * 1.1 * std::sqrt(length / 0.3) * std::exp(0.9 * heavy(c[kWanderSize]));
   h.wander_power = growth_power(c[kWanderPower]);
   if (c[kWanderRoughness] > 0.85) {  // Matérn 1/2: jagged.
     h.wander_rate = 0.5 / length;
@@ -61,9 +62,9 @@ void set_wander(Hypothesis& h, const Coordinates& c, double typical_mm) {
 }
 
 void set_ripple(Hypothesis& h, const Coordinates& c, double typical_mm) {
-  if (c[kRippleOn] < 0.3) return;
+  if (c[kRippleOn] < -0.05) return;
   const double cycles = std::clamp(2.8 * std::exp(0.6 * c[kRippleFrequency]), 0.5, 20.0);
-  h.ripple = typical_mm * 1.2 * std::exp(0.8 * heavy(c[kRippleSize]));
+  h.ripple = typical_mm * 1.1 * std::exp(0.8 * heavy(c[kRippleSize]));
   h.ripple_harmonic = h.ripple * std::min(1.0, 0.15 * std::exp(0.9 * c[kRippleHarmonic]));
   h.ripple_radians = 2 * std::numbers::pi * cycles;
   h.ripple_decay = std::clamp(c[kRippleDecay] - 0.3, 0.0, 2.0) * cycles / 3;
@@ -71,8 +72,8 @@ void set_ripple(Hypothesis& h, const Coordinates& c, double typical_mm) {
 }
 
 void set_feature(Hypothesis& h, const Coordinates& c, double typical_mm) {
-  if (std::abs(c[kFeatureKind]) < 1.3) return;
-  const double size_mm = typical_mm * 3 * std::exp(0.8 * heavy(c[kFeatureSize]));
+  if (std::abs(c[kFeatureKind]) < 1.2) return;
+  const double size_mm = typical_mm * 4 * std::exp(0.8 * heavy(c[kFeatureSize]));
   h.feature_along = uniform(c[kFeaturePlace]);
   if (c[kFeatureKind] > 0) {
     // A bump that lies at an end is the error's climb toward the sensor's near or far limit.
@@ -108,6 +109,22 @@ Site Prior::site(double distance_mm) const {
 
 bool Prior::odd(const Coordinates& coordinates) const { return may_be_odd && coordinates[kKinship] > kOddAbove; }
 
+double Prior::change_kinship(Coordinates& coordinates, double kinship) const {
+  const bool was_odd = odd(coordinates);
+  coordinates[kKinship] = kinship;
+  if (odd(coordinates) == was_odd) return 0;
+  double squares = 0;
+  double stretch = 1;
+  for (std::size_t i = 0; i < coordinates.size(); ++i) {
+    if (i == kKinship) continue;
+    const double before = coordinates[i];
+    coordinates[i] = was_odd ? (before - centre[i]) / spread[i] : centre[i] + spread[i] * before;
+    squares += before * before - coordinates[i] * coordinates[i];
+    stretch *= was_odd ? 1 / spread[i] : spread[i];
+  }
+  return squares / 2 + std::log(stretch);
+}
+
 Hypothesis Prior::hypothesis(const Coordinates& coordinates) const {
   Hypothesis h;
   Coordinates c = coordinates;
@@ -119,13 +136,13 @@ Hypothesis Prior::hypothesis(const Coordinates& coordinates) const {
     h.shared_gain = 0.12 * std::exp(0.9 * c[kGainSize]);
   }
   // Noise is about a thousandth of the range, give or take a factor of 20. A noisy sensor tends to be further off, too.
-  const double noisiness = 1.3 * heavy(c[kNoiseSize]);
-  const double usual_mm = 1.2e-3 * max_mm;
-  const double typical_mm = usual_mm * std::exp(0.7 * noisiness);
+  const double noisiness = 1.5 * heavy(c[kNoiseSize]);
+  const double usual_mm = 1.7e-3 * max_mm;
+  const double typical_mm = usual_mm * std::exp(0.6 * noisiness);
   set_noise(h, c, usual_mm * (std::exp(noisiness) + 1e-4));
-  set_trend(h, c, typical_mm);
+  set_trend(h, c, usual_mm * std::exp(0.9 * noisiness));
   set_wander(h, c, typical_mm);
-  set_ripple(h, c, typical_mm);
+  set_ripple(h, c, usual_mm * std::exp(0.5 * noisiness));
   set_feature(h, c, typical_mm);
   return h;
 }

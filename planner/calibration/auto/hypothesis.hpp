@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 namespace leadline::planner::curve {
@@ -16,10 +17,11 @@ struct Hypothesis {
   double noise_growth = 0;
   double noise_power = 0;
 
-  // The trend: terms in 1, depth and depth².
+  // The trend: terms in 1, depth and depth^power, where the power is near 2.
   double offset = 0;
   double slope = 0;
   double bend = 0;
+  double bend_power = 2;
 
   // A wander: Matérn, (1 + r1·r + r2·r² + r3·r³)·exp(−r) at r = rate × the gap in `along`, sized by depth^power.
   double wander = 0;
@@ -59,6 +61,7 @@ enum Coordinate {
   kOffsetSize,
   kSlopeSize,
   kBendSize,
+  kBendPower,
   kWanderOn,
   kWanderSize,
   kWanderLength,
@@ -101,6 +104,12 @@ struct Site {
   SharedValue shared;
 };
 
+/// How far a camera's curve is from its type's, as root mean squares over the range.
+struct Departure {
+  double trend_mm = 0;  ///< The part that a quadratic takes up.
+  double shape_mm = 0;  ///< The rest.
+};
+
 /// Everything believed before a camera's first placement. Sizes scale with the range, so nothing needs tuning.
 struct Prior {
   double min_mm = 0;
@@ -112,6 +121,7 @@ struct Prior {
   Coordinates centre{};
   Coordinates spread{};
   bool may_be_odd = false;
+  std::optional<Departure> usual_departure;  ///< Known from three siblings or more.
 
   /// The range with a margin, since the board is never quite where it was asked for.
   [[nodiscard]] double first_mm() const { return min_mm - 0.1 * (max_mm - min_mm); }
@@ -119,6 +129,9 @@ struct Prior {
 
   [[nodiscard]] Site site(double distance_mm) const;
   [[nodiscard]] bool odd(const Coordinates& coordinates) const;
+  /// Sets `kKinship`, and restates the other coordinates so that they still mean the same curve and noise. Returns the
+  /// log of the factor by which that changes their prior probability.
+  double change_kinship(Coordinates& coordinates, double kinship) const;
   [[nodiscard]] Hypothesis hypothesis(const Coordinates& coordinates) const;
 };
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <span>
+#include <unordered_map>
 #include <vector>
 
 #include "planner/calibration/auto/population.hpp"
@@ -9,9 +10,22 @@
 
 namespace leadline::planner::curve {
 
-/// The average of a population's processes at each distance, with the band that holds 90% of the mixture. The
-/// aleatoric part leaves out the points' known variance.
-std::vector<ErrorEstimate> mixture_estimates(const Population& population, std::span<const double> distances_mm);
+/// The average of a population's processes, with the band that holds 90% of the mixture. It is worked out at close,
+/// fixed nodes as they are needed, and interpolated, so a million distances cost little more than a hundred.
+class Mixture {
+ public:
+  /// `population` must outlive this, unchanged.
+  explicit Mixture(const Population& population) : population_(population) {}
+
+  /// The aleatoric part leaves out the points' known variance.
+  ErrorEstimate at(double distance_mm);
+
+ private:
+  const ErrorEstimate& node(long index);
+
+  const Population& population_;
+  std::unordered_map<long, std::vector<ErrorEstimate>> blocks_;
+};
 
 /// The mixture's first two moments at even distances, from a part of the population, and interpolated between them.
 class Sketch {

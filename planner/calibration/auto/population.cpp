@@ -29,9 +29,11 @@ void shake(Coordinates& coordinates, std::size_t first, std::size_t end, double 
 }
 
 /// Redraws or nudges one part. The noise often moves with it, since what a part stops explaining the noise must.
-void propose(Coordinates& coordinates, const Prior& prior, double sharpness, Random& random) {
+/// Returns the log of the acceptance ratio's part that is not the likelihood's.
+double propose(Coordinates& coordinates, const Prior& prior, double sharpness, Random& random) {
   constexpr std::array kParts{0, 0, 1, 2, 2, 3, 3, 3, 4, 5};
   const int part = kParts[random.below(kParts.size() - (prior.shared.empty() ? 1 : 0))];
+  if (part == 5 && prior.may_be_odd && random.chance(0.7)) return prior.change_kinship(coordinates, quick_normal(random));
   const double nudge = std::pow(sharpness, -random.uniform());
   if (random.chance(0.5)) {
     shake(coordinates, kPartStarts[part], kPartStarts[part + 1], 1, random);
@@ -43,6 +45,7 @@ void propose(Coordinates& coordinates, const Prior& prior, double sharpness, Ran
     }
   }
   if (part != 0 && random.chance(0.5)) shake(coordinates, kNoiseSize, kNoiseSize + 1, 0.3 * nudge, random);
+  return 0;
 }
 
 std::vector<double> weights_from(std::span<const double> log_weights, double scale) {
@@ -74,9 +77,7 @@ std::uint64_t redraw(std::uint64_t gross, std::span<const double> chances, Rando
   return gross;
 }
 
-bool accept(double log_ratio, Random& random) {
-  return log_ratio >= 0 || (log_ratio > -20 && random.chance(std::exp(log_ratio)));
-}
+bool accept(double log_ratio, Random& random) { return log_ratio >= 0 || (log_ratio > -20 && random.chance(std::exp(log_ratio))); }
 
 }  // namespace
 
@@ -179,14 +180,15 @@ void Population::move_coordinates(double heat) {
   std::vector<Coordinates> coordinates = coordinates_;
   std::vector<Hypothesis> hypotheses;
   hypotheses.reserve(coordinates.size());
+  std::vector<double> log_ratios(coordinates.size());
   for (std::size_t h = 0; h < coordinates.size(); ++h) {
-    propose(coordinates[h], prior_, sharpness, random_);
+    log_ratios[h] = propose(coordinates[h], prior_, sharpness, random_);
     hypotheses.push_back(prior_.hypothesis(coordinates[h]));
     hypotheses.back().gross = hypotheses_[h].gross;
   }
   const std::vector<double> proposed = log_likelihoods(hypotheses);
   for (std::size_t h = 0; h < coordinates.size(); ++h) {
-    if (!accept(heat * (proposed[h] - log_likelihoods_[h]), random_)) continue;
+    if (!accept(log_ratios[h] + heat * (proposed[h] - log_likelihoods_[h]), random_)) continue;
     coordinates_[h] = coordinates[h];
     hypotheses_[h] = hypotheses[h];
     log_likelihoods_[h] = proposed[h];
@@ -217,8 +219,7 @@ void Population::move_gross_errors(double heat) {
     const std::uint64_t to = proposals[p].gross;
     const double proposed = left_out.log_evidence[p] + gross.log_tail_factor(to);
     const double log_ratio = heat * (proposed - log_likelihoods_[h]) + GrossErrors::log_prior(to, n) -
-                             GrossErrors::log_prior(from, n) +
-                             log_chance_of(from, std::span(backward).subspan(p * n, n)) -
+                             GrossErrors::log_prior(from, n) + log_chance_of(from, std::span(backward).subspan(p * n, n)) -
                              log_chance_of(to, std::span(forward).subspan(h * n, n));
     if (!accept(log_ratio, random_)) continue;
     hypotheses_[h].gross = to;
@@ -240,8 +241,7 @@ std::vector<double> Population::log_likelihoods(std::span<const Hypothesis> hypo
 }
 
 double Population::gross_share(std::size_t point) const {
-  const auto count =
-      std::ranges::count_if(hypotheses_, [&](const Hypothesis& h) { return (h.gross >> point & 1) != 0; });
+  const auto count = std::ranges::count_if(hypotheses_, [&](const Hypothesis& h) { return (h.gross >> point & 1) != 0; });
   return static_cast<double>(count) / static_cast<double>(hypotheses_.size());
 }
 

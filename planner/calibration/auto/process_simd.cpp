@@ -80,7 +80,7 @@ class Kernel {
                          {&noise_power_, &Hypothesis::noise_power},
                          {&offset_, &Hypothesis::offset},
                          {&slope_, &Hypothesis::slope},
-                         {&bend_, &Hypothesis::bend},
+                         {&bend_, &Hypothesis::bend},{&bend_power_, &Hypothesis::bend_power},
                          {&wander_, &Hypothesis::wander},
                          {&rate_, &Hypothesis::wander_rate},
                          {&r1_, &Hypothesis::wander_r1},
@@ -104,11 +104,10 @@ class Kernel {
 
   HWY_INLINE void describe(const Site& site, Terms& terms) const {
     const Tag d;
-    const V depth = all(site.depth);
     terms.along = site.along;
     terms.noise = noise_floor_ + noise_growth_ * hn::Exp(d, noise_power_ * all(site.log_depth));
-    terms.slope = slope_ * depth;
-    terms.bend = bend_ * depth * depth;
+    terms.slope = slope_ * all(site.depth);
+    terms.bend = bend_ * hn::Exp(d, bend_power_ * all(site.log_depth));
     terms.gain = gain_ * all(site.shared.error_mm);
 
     const V past = all(site.along) - feature_along_;
@@ -148,7 +147,7 @@ class Kernel {
   }
 
  private:
-  V noise_floor_, noise_growth_, noise_power_, offset_, slope_, bend_;
+  V noise_floor_, noise_growth_, noise_power_, offset_, slope_, bend_, bend_power_;
   V wander_, rate_, r1_, r2_, r3_, wander_power_;
   V ripple_, harmonic_, radians_, decay_, ripple_power_;
   V step_, kink_, bump_, feature_along_, sharpness_, shared_, gain_;
