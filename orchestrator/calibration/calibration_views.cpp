@@ -15,11 +15,7 @@ constexpr std::size_t kCurvePoints = 201;
 constexpr std::size_t kMaxDistancesAtOnce = 1'000'000;
 
 std::vector<double> across_range(const planner::CalibrationOptions& range) {
-  std::vector<double> distances_mm(kCurvePoints);
-  for (std::size_t i = 0; i < kCurvePoints; ++i) {
-    distances_mm[i] = std::lerp(range.min_mm, range.max_mm, static_cast<double>(i) / (kCurvePoints - 1));
-  }
-  return distances_mm;
+  return planner::evenly_spaced(range.min_mm, range.max_mm, kCurvePoints);
 }
 
 double rms_over_curve(const auto& value_at) {
@@ -54,6 +50,11 @@ Json CalibrationStudy::curve_at(std::span<const double> distances_mm) {
                                     {"upper_mm", &Estimate::upper_mm}}) {
     Json& list = curve[name] = Json::array();
     for (const Estimate& estimate : estimates) list.push_back(estimate.*field);
+  }
+  for (const planner::NoiseSplit& noise : model().noise(distances_mm)) {
+    if (!noise.reading_mm) break;
+    curve["placement_noise_mm"].push_back(noise.placement_mm);
+    curve["reading_noise_mm"].push_back(*noise.reading_mm);
   }
   const planner::DistanceSpan measured = model().measured();
   Json& outside = curve["outside"] = Json::array();
@@ -116,7 +117,8 @@ void CalibrationStudy::add_progress(Json& json) {
   std::optional<std::size_t> remaining;
   if (const auto outlook = model().outlook(bench())) {
     remaining = outlook->remaining;
-    json["out_of_reach"] = !remaining;
+    json["out_of_reach"] = outlook->out_of_reach;
+    json["supported_mm"] = outlook->supported_mm;
   }
   if (options.max_samples) {
     const std::size_t budget = *options.max_samples - std::min(*options.max_samples, learnt_.size());
@@ -142,7 +144,10 @@ void CalibrationStudy::add_to_status(Json& json) {
   if (const auto r_hat = fitted.r_hat()) json["r_hat"] = *r_hat;
   json["odd_unit"] = fitted.odd_unit();
   if (const auto r_hat = fitted.r_hat()) json["r_hat"] = *r_hat;
-  if (const auto drift = fitted.drift()) json["drift_mm"] = drift->change_mm;
+  if (const auto drift = fitted.drift()) {
+    json["drift_mm"] = drift->change_mm;
+    json["drifted"] = drift->significant;
+  }
   json["suspects"] = std::ranges::count_if(learnt_, [&](std::int64_t sample) { return suspect(sample); });
   const std::vector<double> distances_mm = across_range(spec_.planner);
   const std::vector<planner::ErrorEstimate> curve = fitted.predict(distances_mm);
@@ -189,6 +194,15 @@ void CalibrationStudy::add_to_details(Json& json) {
     error_mm.push_back(placement.error_mm());
   }
   json["points"] = {{"sample", learnt_}, {"true_mm", true_mm}, {"error_mm", error_mm}, {"suspect", suspects}};
+
+  Json& checks = json["checks"] = Json::array();
+  for (const planner::CheckResult& check : model().checks()) {
+    checks.push_back({{"sample", learnt_[check.placement]},
+                      {"true_mm", check.true_mm},
+                      {"residual_mm", check.residual_mm},
+                      {"noise_mm", check.noise_mm},
+                      {"tolerance_mm", check.tolerance_mm}});
+  }
 
   Json& unreachable = json["unreachable_mm"] = Json::array();
   for (const db::Entry* told : unreachable_) unreachable.push_back(*told->distance_mm);

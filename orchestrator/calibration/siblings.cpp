@@ -30,7 +30,7 @@ std::vector<planner::Sibling> load_siblings(db::LabFile& file, const Json& sibli
     const CalibrationSpec spec = parse_calibration_spec(Json::parse(row.spec));
     StudyLog log;
     file.read_log(row.id, [&](db::Entry entry) { log.add(std::move(entry)); }, listed.at("entries"));
-    planner::Sibling sibling{spec.planner.min_mm, spec.planner.max_mm};
+    planner::Sibling sibling;
     for (const Sample& sample : log.samples()) {
       if (sample.counts()) sibling.placements.push_back(placement_of(*sample.told, spec.camera.origin_offset_mm));
     }

@@ -99,10 +99,6 @@ void calibrate_automatically(const Sitting& sitting) {
     } catch (const Refusal&) {
       if (sitting.status()["state"] != "finished") throw;
     }
-    const Json status = sitting.status();
-    if (status.value("out_of_reach", false) && !status.contains("max_samples")) {
-      sitting.post("finish", {{"reason", "The noise puts the tolerance out of reach."}});
-    }
   }
 }
 

@@ -69,8 +69,10 @@ std::vector<std::string> calibration_warnings(const Json& details) {
         Wording::tr("Suspect placements, which do not bend the curve: {}.", plain_text(details, "suspects")));
   }
   if (details.contains("drift_mm")) {
-    warnings.push_back(Wording::tr("A repeat of an early distance read {} mm from the first time.",
-                                   number_text(details, "drift_mm", 1, true)));
+    const std::string change = number_text(details, "drift_mm", 1, true);
+    warnings.push_back(part(details, "drifted") == true
+                           ? Wording::tr("The camera drifted: a repeat of an early distance moved by {} mm.", change)
+                           : Wording::tr("A repeat of an early distance moved by {} mm, which noise explains.", change));
   }
   return warnings;
 }

@@ -1,27 +1,29 @@
 #include "planner/calibration/bumps.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include <Eigen/Core>
+
+#include "planner/calibration/bump_grid.hpp"
 
 namespace leadline::planner {
 namespace {
 
 class BumpsModel final : public ErrorModel {
  public:
-  explicit BumpsModel(const CalibrationOptions& options)
+  BumpsModel(const CalibrationOptions& options, std::span<const double> candidates_mm)
       : options_(options.bumps),
         reference_mm_(options.reference_accuracy_mm),
         width_mm_(options_.width_mm.value_or((options.max_mm - options.min_mm) / 15)),
         centres_mm_(evenly_spaced(options.min_mm, options.max_mm, options_.count)),
         mean_(Eigen::VectorXd::Zero(std::ssize(centres_mm_) + 1)),
-        root_(options_.bump_sd_mm * Eigen::MatrixXd::Identity(mean_.size(), mean_.size())) {
+        root_(options_.bump_sd_mm * Eigen::MatrixXd::Identity(mean_.size(), mean_.size())),
+        grid_(candidates_mm, centres_mm_, width_mm_) {
     root_.bottomRightCorner<1, 1>().setConstant(options_.constant_sd_mm);
-    const std::vector<double> candidates_mm = options.candidates_mm();
-    basis_ = features(candidates_mm);
     for (const double candidate : candidates_mm) at_candidates_.aleatoric.push_back(noise_variance(candidate));
     at_candidates_.epistemic.resize(candidates_mm.size());
-    epistemic() = basis_.cwiseAbs2() * root_.diagonal().cwiseAbs2();
+    recount_epistemic();
   }
 
   void learn(std::span<const Placement> placements) override {
@@ -29,9 +31,9 @@ class BumpsModel final : public ErrorModel {
     const bool follow = std::ssize(placements) - learnt_ <= 4 * mean_.size();
     for (; learnt_ < std::ssize(placements); ++learnt_) {
       const Eigen::VectorXd gain = absorb(placements[learnt_]);
-      if (follow) epistemic() -= (basis_ * gain).cwiseAbs2();
+      if (follow) grid_.add_squares(std::span(gain.data(), gain.size()), -1, at_candidates_.epistemic);
     }
-    if (!follow) epistemic() = (basis_ * root_).rowwise().squaredNorm();
+    if (!follow) recount_epistemic();
   }
 
   std::vector<ErrorEstimate> predict(std::span<const double> distances_mm) const override {
@@ -94,15 +96,20 @@ class BumpsModel final : public ErrorModel {
     return sd * sd + reference_mm_ * reference_mm_;
   }
 
-  Eigen::Map<Eigen::VectorXd> epistemic() { return {at_candidates_.epistemic.data(), basis_.rows()}; }
+  void recount_epistemic() {
+    std::ranges::fill(at_candidates_.epistemic, 0);
+    for (const auto& column : root_.colwise()) {
+      grid_.add_squares(std::span(column.data(), column.size()), 1, at_candidates_.epistemic);
+    }
+  }
 
   BumpsOptions options_;
   double reference_mm_;
   double width_mm_;
   std::vector<double> centres_mm_;
   Eigen::VectorXd mean_;
-  Eigen::MatrixXd root_;   ///< Times its transpose, the weights' covariance.
-  Eigen::MatrixXd basis_;  ///< The candidates' features.
+  Eigen::MatrixXd root_;  ///< Times its transpose, the weights' covariance.
+  BumpGrid grid_;
   CandidateVariances at_candidates_;
   std::ptrdiff_t learnt_ = 0;
 };
@@ -110,7 +117,7 @@ class BumpsModel final : public ErrorModel {
 }  // namespace
 
 std::unique_ptr<ErrorModel> make_bumps_model(const CalibrationOptions& options, std::span<const Sibling> /*siblings*/) {
-  return std::make_unique<BumpsModel>(options);
+  return std::make_unique<BumpsModel>(options, options.candidates_mm());
 }
 
 }  // namespace leadline::planner

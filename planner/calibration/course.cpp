@@ -5,6 +5,8 @@
 #include <cmath>
 #include <limits>
 
+#include <Eigen/Core>
+
 #include "planner/calibration/calibration.hpp"
 #include "planner/numeric/random.hpp"
 
@@ -86,8 +88,8 @@ std::optional<DistancePick> Calibration::pick(const Situation& now, Purpose purp
     return DistancePick{options_.first_mm[now.turn()]};
   }
   const std::vector<double> scores = score_distances(now);
-  const auto best = std::ranges::max_element(scores);
-  if (std::isinf(*best)) return std::nullopt;
+  const auto best = std::ranges::find(scores, Eigen::VectorXd::Map(scores.data(), std::ssize(scores)).maxCoeff());
+  if (best == scores.end() || std::isinf(*best)) return std::nullopt;
   return DistancePick{candidates_mm_[best - scores.begin()], *best};
 }
 
@@ -142,7 +144,8 @@ std::optional<ToleranceVerdict> Calibration::verdict() const {
   const ToleranceVerdict verdict = judge(within_tolerance(situation({})), checks);
   // No one curve corrects a camera that moved by more than the tolerance while it was measured.
   const std::optional<Drift> moved = drift();
-  const bool unsteady = moved && moved->significant && std::abs(moved->change_mm) > options_.tolerance_at(moved->distance_mm);
+  const bool unsteady =
+      moved && moved->significant && std::abs(moved->change_mm) > options_.tolerance_at(moved->distance_mm);
   return unsteady && verdict == ToleranceVerdict::kPass ? ToleranceVerdict::kInconclusive : verdict;
 }
 

@@ -32,8 +32,6 @@ double median_of(std::vector<double> values);
 
 /// Another camera of the same type.
 struct Sibling {
-  double min_mm = 0;
-  double max_mm = 0;
   std::vector<Placement> placements;
 };
 

@@ -11,7 +11,7 @@
 namespace leadline::planner {
 namespace {
 
-constexpr double kSureToStop = 0.96;
+constexpr double kSureToStop = 0.97;
 constexpr double kSureToPass = 0.92;
 constexpr double kSureToFail = 0.1;
 /// Fewer placements cannot show a ripple, whatever the prior thinks of one.
@@ -86,7 +86,8 @@ ToleranceOutlook plan_to_tolerance(const Situation& situation, std::size_t room)
   const Eigen::VectorXd hidden = hidden_variances(situation);
   const std::size_t made = situation.placements.size();
   const Eigen::ArrayXXd errors = errors_left(forecast, hidden, made);
-  ToleranceOutlook outlook{.probability = share_within(errors, forecast), .supported_mm = supported_tolerance_mm(errors)};
+  ToleranceOutlook outlook{.probability = share_within(errors, forecast),
+                           .supported_mm = supported_tolerance_mm(errors)};
   if (made < kFewestPlacements) return outlook;
   outlook.met = outlook.probability >= kSureToStop;
   if (outlook.met) {
@@ -113,7 +114,8 @@ ToleranceOutlook plan_to_tolerance(const Situation& situation, std::size_t room)
 ToleranceVerdict judge(double probability_within, std::span<const CheckResult> checks) {
   // A wild check may be a slip of the operator's, so it withholds a pass. It takes three, or all, to make a fail.
   const auto beyond = std::ranges::count_if(checks, [](const CheckResult& check) { return excess(check) > 2.5; });
-  if (beyond >= std::clamp<std::ptrdiff_t>(std::ssize(checks), 2, 3) || probability_within < kSureToFail) return ToleranceVerdict::kFail;
+  if (beyond >= std::clamp<std::ptrdiff_t>(std::ssize(checks), 2, 3) || probability_within < kSureToFail)
+    return ToleranceVerdict::kFail;
   // The checks' own noise moves the probability a little either way. Only a real fall undoes what went before.
   const double probability = std::max(probability_within, (2 * checks[0].probability_before + probability_within) / 3);
   return beyond == 0 && probability >= kSureToPass ? ToleranceVerdict::kPass : ToleranceVerdict::kInconclusive;

@@ -1,0 +1,90 @@
+#include <cmath>
+
+#include <catch2/catch.hpp>
+
+#include "tests/orchestrator/test_lab.hpp"
+#include "tests/support/calibration_worlds.hpp"
+
+namespace leadline {
+namespace {
+
+/// A study on the default model.
+Json camera_study(const std::string& name, const char* changes = R"({"camera": {"type": "D435"}})") {
+  Json study = test::calibration_study(changes);
+  study.erase("planner");
+  study["name"] = name;
+  return study;
+}
+
+void tell_sweep(test::TestLab& bench, const std::string& name, test::Rig& rig, std::size_t placements) {
+  for (const planner::Placement& placement : rig.sweep(placements)) {
+    bench.lab->post("studies/" + name + "/tell", {{"true_mm", placement.true_mm}, {"reading_mm", placement.reading_mm}});
+  }
+}
+
+}  // namespace
+
+TEST_CASE("A study draws on unfinished real siblings, as they stood at its first placement") {
+  test::TestLab bench;
+  test::Rig rig{planner::simulated_curve("tof", 1)};
+  for (const char* name : {"first", "second"}) {
+    bench.lab->post("studies", camera_study(name));
+    tell_sweep(bench, name, rig, 16);
+  }
+  bench.lab->post("studies", camera_study("other-type", R"({"camera": {"type": "L515"}})"));
+  bench.lab->post("studies", camera_study("simulated", R"({"camera": {"type": "D435", "source": "simulated"}})"));
+  for (const char* name : {"other-type", "simulated"}) tell_sweep(bench, name, rig, 4);
+
+  bench.lab->post("studies", camera_study("s"));
+  tell_sweep(bench, "s", rig, 2);
+  const Json where = {{"distance_mm", {900, 1500, 2100}}};
+  const Json curve = bench.post("predict", where);
+  for (std::size_t i = 0; i < 3; ++i) {
+    CHECK(curve["error_mm"][i].get<double>() == Approx(rig.curve.error_mm(where["distance_mm"][i])).margin(4));
+  }
+  const Json siblings = bench.details()["siblings"];
+  REQUIRE(siblings.size() == 2);
+  CHECK(siblings[0]["name"] == "second");
+  CHECK(siblings[0]["last_sample"] == 16);
+
+  tell_sweep(bench, "first", rig, 5);
+  bench.lab->post("studies/second/undo");
+  bench.restart();
+  CHECK(bench.post("predict", where) == curve);
+}
+
+TEST_CASE("A slip is stored as suspect, and the study still ends with checks, a repeat and a verdict") {
+  test::TestLab bench(camera_study("s", R"({"stop": {"tolerance_mm": 6, "closing_repeat": true}})"));
+  test::Rig rig{planner::simulated_curve("tof", 2)};
+  for (int placed = 0; bench.status()["state"] != "finished"; ++placed) {
+    REQUIRE(placed < 60);
+    const Json request = bench.ask();
+    const planner::Placement placement = rig.place(request["distance_mm"]);
+    const double reading_mm = placement.reading_mm / (placed == 6 ? 10 : 1);
+    const Json reply = bench.post("tell", {{"request", request["id"]},
+                                           {"true_mm", placement.true_mm},
+                                           {"readings_mm", {reading_mm - 1, reading_mm, reading_mm + 1}}});
+    if (placed >= 6) CHECK(reply["suspect"] == (placed == 6));
+    if (placed >= 6 && reply["state"] != "finished") CHECK(bench.status()["remaining"] > 0);
+  }
+  const Json details = bench.details();
+  CHECK(details["verdict"] == "pass");
+  CHECK(details["suspects"] == 1);
+  CHECK(details["checks"].size() == 3);
+  CHECK(details["drifted"] == false);
+  CHECK(details["curve"]["reading_noise_mm"][100].get<double>() == Approx(1).margin(0.3));
+}
+
+TEST_CASE("A real 60 m ranger's placements scatter more than its readings explain, and the model says so") {
+  const auto table = test::real_data("range/uwb.csv");
+  if (!table) return;
+  test::TestLab bench(camera_study("s", R"({"range": {"min_mm": 2000, "max_mm": 60000}})"));
+  CHECK(bench.send_table("import", test::read_file(*table))["samples"] == 30);
+  const Json at = bench.post("predict", {{"distance_mm", {45'000}}});
+  CHECK(at["error_mm"][0].get<double>() == Approx(260).margin(20));
+  CHECK(at["reading_noise_mm"][0].get<double>() == Approx(24).margin(4));
+  CHECK(at["aleatoric_mm"][0].get<double>() > 3 * 24 / std::sqrt(90));
+  CHECK(bench.status()["suspects"] == 0);
+}
+
+}  // namespace leadline
