@@ -68,7 +68,9 @@ class AutoModel final : public ErrorModel {
     return at_candidates_;
   }
 
-  bool suspect(std::size_t index, const Placement& /*placement*/) const override { return fit_.gross(index); }
+  bool suspect(std::size_t index, const Placement& placement) const override {
+    return fit_.gross(index, {placement.true_mm, placement.error_mm()});
+  }
   bool odd_unit() const override { return departs_from_type(fit_.population(), sketch()); }
 
  private:

@@ -11,6 +11,12 @@ namespace {
 constexpr std::size_t kPilotPoints = 40;
 constexpr std::size_t kScreenNodes = 193;
 
+/// Far outside the range any error might be the curve's, so the model cannot tell that cm were typed for mm.
+bool slip_of_units(const Prior& prior, const Observation& observation) {
+  const bool outside = observation.true_mm < prior.first_mm() || observation.true_mm > prior.last_mm();
+  return outside && std::abs(observation.error_mm) > 0.5 * std::abs(observation.true_mm);
+}
+
 /// Each observation as a point that may be a gross error. Of too many, an even selection by distance.
 std::vector<Point> doubted_points(const Prior& prior, std::span<const Observation> observations) {
   std::vector<Observation> chosen(observations.begin(), observations.end());
@@ -33,8 +39,10 @@ std::vector<Point> doubted_points(const Prior& prior, std::span<const Observatio
   }
   std::vector<Point> points;
   points.reserve(chosen.size());
-  for (const auto& [true_mm, error_mm, known_variance] : chosen) {
-    points.push_back({prior.site(true_mm), error_mm, known_variance, 1, 0, gross_variance(prior, error_mm)});
+  for (const Observation& observation : chosen) {
+    const double wide = gross_variance(prior, observation.error_mm);
+    const double known_variance = slip_of_units(prior, observation) ? 1e4 * wide : observation.known_variance;
+    points.push_back({prior.site(observation.true_mm), observation.error_mm, known_variance, 1, 0, wide});
   }
   return points;
 }
@@ -76,7 +84,8 @@ void Fit::update(std::span<const Observation> observations) {
   population_.update(screen_ ? bins(observations) : doubted_points(population_.prior(), observations));
 }
 
-bool Fit::gross(std::size_t index) const {
+bool Fit::gross(std::size_t index, const Observation& observation) const {
+  if (slip_of_units(population_.prior(), observation)) return true;
   return screen_ ? screened_out_[index] : population_.gross_share(index) > 0.5;
 }
 
@@ -86,11 +95,7 @@ std::vector<Point> Fit::bins(std::span<const Observation> observations) {
   screened_out_.assign(observations.size(), false);
   for (std::size_t i = 0; i < observations.size(); ++i) {
     const Observation& observation = observations[i];
-    if (!screen_->covers(observation.true_mm)) {
-      // Too far outside the range to use, or to judge unless it is plainly a slip of units.
-      screened_out_[i] = std::abs(observation.error_mm) > 0.5 * std::abs(observation.true_mm);
-      continue;
-    }
+    if (!screen_->covers(observation.true_mm)) continue;
     const double along = (observation.true_mm - prior.min_mm) / (prior.max_mm - prior.min_mm);
     Bin& bin = bins[static_cast<std::size_t>(std::clamp(along * (kMaxPoints - 4) + 2, 0.0, kMaxPoints - 1.0))];
     bin.members.push_back(i);

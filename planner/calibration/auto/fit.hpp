@@ -31,7 +31,7 @@ class Fit {
   void update(std::span<const Observation> observations);
 
   [[nodiscard]] const Population& population() const { return population_; }
-  [[nodiscard]] bool gross(std::size_t index) const;
+  [[nodiscard]] bool gross(std::size_t index, const Observation& observation) const;
 
  private:
   void refit(std::span<const Observation> observations, Random random);

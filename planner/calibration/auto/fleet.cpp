@@ -23,7 +23,8 @@ std::vector<Unit> usable_units(const Prior& prior, std::span<const Sibling> sibl
   std::vector<Unit> units;
   for (const Sibling& sibling : siblings) {
     Unit all = observations_of(sibling.placements, ReadingNoise(sibling.placements), reference_accuracy_mm);
-    std::erase_if(all, [&](const Observation& o) { return o.true_mm < prior.first_mm() || o.true_mm > prior.last_mm(); });
+    std::erase_if(all,
+                  [&](const Observation& o) { return o.true_mm < prior.first_mm() || o.true_mm > prior.last_mm(); });
     if (all.size() < 3) continue;
     std::ranges::stable_sort(all, {}, &Observation::true_mm);
     Unit& unit = units.emplace_back(std::min(all.size(), kMostPerSibling));
@@ -46,7 +47,8 @@ Prior about_curve(const Prior& general, const Fit& pooled) {
 
 void add_curve_uncertainty(Prior& prior, const Fit& pooled) {
   const std::vector<double> nodes_mm = evenly_spaced(prior.first_mm(), prior.last_mm(), kSharedNodes);
-  const Sketch sketch(pooled.population(), prior.first_mm(), prior.last_mm(), kSharedNodes, Sketch::Detail::kCovariance);
+  const Sketch sketch(pooled.population(), prior.first_mm(), prior.last_mm(), kSharedNodes,
+                      Sketch::Detail::kCovariance);
   const std::vector<double> covariance = sketch.covariance(nodes_mm, nodes_mm);
   const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(
       Eigen::MatrixXd::Map(covariance.data(), kSharedNodes, kSharedNodes));
@@ -64,8 +66,9 @@ Population fit_departures(const Prior& general, const Fit& pooled, const std::ve
   std::size_t index = 0;
   for (const Unit& unit : units) {
     std::vector<Point>& points = cameras.emplace_back();
-    for (const auto& [true_mm, error_mm, known_variance] : unit) {
-      if (!pooled.gross(index++)) points.push_back({prior.site(true_mm), error_mm, known_variance});
+    for (const Observation& observation : unit) {
+      if (pooled.gross(index++, observation)) continue;
+      points.push_back({prior.site(observation.true_mm), observation.error_mm, observation.known_variance});
     }
   }
   return {prior, cameras, kFleetHypotheses, random};
@@ -172,8 +175,7 @@ Prior prior_from_siblings(const CalibrationOptions& options, std::span<const Sib
 
 bool departs_from_type(const Population& population, const Sketch& sketch) {
   const Prior& prior = population.prior();
-  if (population.odd_share() > 0.8) return true;
-  if (!prior.usual_departure) return false;
+  if (!prior.usual_departure) return population.odd_share() > 0.8;
   double variance = 0;
   for (const double mm : evenly_spaced(prior.min_mm, prior.max_mm, kCurveNodes)) variance += sketch.variance(mm);
   const double doubt_mm = std::sqrt(variance / kCurveNodes);

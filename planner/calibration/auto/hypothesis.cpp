@@ -28,7 +28,7 @@ double growth_power(double normal) { return std::clamp(1.2 * (normal - 0.5), 0.0
 void set_noise(Hypothesis& h, const Coordinates& c, double size_mm) {
   h.noise_power = std::clamp(1.4 + 0.6 * c[kNoisePower], 0.5, 3.5);
   // Some sensors' noise is all floor. Most have little of it.
-  const double floor = std::min(1.0, std::exp(-2.2 + 1.2 * c[kNoiseFloor]));
+  const double floor = std::min(1.0, std::exp(-2.1 + 1.7 * c[kNoiseFloor]));
   // `size_mm` is the noise near the middle, where placements measure it best.
   const double far_mm = size_mm / (floor + (1 - floor) * std::exp(-0.6 * h.noise_power));
   h.noise_floor = far_mm * floor;

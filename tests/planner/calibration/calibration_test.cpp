@@ -132,7 +132,7 @@ TEST_CASE("The correction inverts the curve, where subtracting the error at the 
   const SimulatedCurve camera{[](double mm) { return -3e-5 * mm * mm; }, [](double) { return 0.5; }};
   Calibration study({});
   CHECK_THROWS_AS(study.correction(), std::invalid_argument);
-  study.add(test::Rig{camera}.sweep(20, 300, 2500));
+  study.add(test::Rig{camera}.sweep(60, 300, 2500));
   const CorrectionTable table = study.correction();
   for (std::size_t row = 0; row < table.reading_mm.size(); row += 32) {
     const double corrected = table.corrected_mm[row];
