@@ -8,7 +8,7 @@
 namespace leadline::planner::curve {
 namespace {
 
-constexpr std::size_t kHypotheses = 256;
+constexpr std::size_t kHypotheses = 192;
 /// Up to here each placement updates the fit before it.
 constexpr std::size_t kStepwisePlacements = 32;
 
@@ -37,7 +37,7 @@ class AutoModel final : public ErrorModel {
     }
     const std::size_t count = last_full_fit(placements.size());
     if (learnt_ < count) {
-      full_fit_.emplace(prior_, observe(placements.first(count)), kHypotheses / 2, random_.fork(count));
+      full_fit_.emplace(prior_, observe(placements.first(count)), kHypotheses * 2 / 3, random_.fork(count));
     }
     fit_ = *full_fit_;
     learnt_ = placements.size();
@@ -69,8 +69,7 @@ class AutoModel final : public ErrorModel {
   }
 
   bool suspect(std::size_t index, const Placement& placement) const override {
-    return fit_.gross(index, {placement.true_mm, placement.error_mm()});
-  }
+ return fit_.gross(index, {placement.true_mm, placement.error_mm()}); }
   bool odd_unit() const override { return departs_from_type(fit_.population(), sketch()); }
 
  private:

@@ -1,10 +1,10 @@
 #include "planner/calibration/auto/gross_errors.hpp"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 #include "planner/numeric/elementwise.hpp"
 
@@ -39,6 +39,16 @@ std::uint64_t GrossErrors::draw_from_prior(Random& random) const {
     const double rate = (kGrossWorth + std::popcount(gross)) / (kGrossWorth + kCleanWorth + static_cast<double>(i));
     if (random.chance(rate)) gross |= std::uint64_t{1} << i;
   }
+  return gross;
+}
+
+std::uint64_t GrossErrors::draw_largest(Random& random) const {
+  std::vector<std::size_t> order(points_.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&](std::size_t i) { return std::abs(points_[i].error_mm); });
+  order.resize(1 + random.below(order.size() / 2 + 1));
+  std::uint64_t gross = 0;
+  for (const std::size_t i : order) gross |= std::uint64_t{1} << i;
   return gross;
 }
 

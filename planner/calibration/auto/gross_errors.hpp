@@ -24,6 +24,9 @@ class GrossErrors {
 
   [[nodiscard]] std::uint64_t draw_from_prior(Random& random) const;
 
+  /// A pattern that doubts up to half of the points: those with the largest errors.
+  [[nodiscard]] std::uint64_t draw_largest(Random& random) const;
+
   /// Of a pattern over the first `count` points.
   [[nodiscard]] static double log_prior(std::uint64_t gross, std::size_t count);
 

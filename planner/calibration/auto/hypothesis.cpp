@@ -44,9 +44,9 @@ void set_trend(Hypothesis& h, const Coordinates& c, double typical_mm) {
 }
 
 void set_wander(Hypothesis& h, const Coordinates& c, double typical_mm) {
-  if (c[kWanderOn] < 0.2) return;
+  if (c[kWanderOn] < -0.1) return;
   const double length = std::clamp(0.3 * std::exp(0.8 * c[kWanderLength]), 0.03, 3.0);
-  h.wander = typical_mm * 1.1 * std::sqrt(length / 0.3) * std::exp(0.9 * heavy(c[kWanderSize]));
+  h.wander = typical_mm * 1.1 * std::sqrt(length / 0.3) * std::exp(0.8 * heavy(c[kWanderSize]));
   h.wander_power = growth_power(c[kWanderPower]);
   if (c[kWanderRoughness] > 0.85) {  // Matérn 1/2: jagged.
     h.wander_rate = 0.5 / length;

@@ -77,6 +77,9 @@ std::uint64_t redraw(std::uint64_t gross, std::span<const double> chances, Rando
   return gross;
 }
 
+/// A hypothesis so extreme that its arithmetic overflowed is simply a very bad one.
+double or_very_bad(double log_likelihood) { return std::isfinite(log_likelihood) ? log_likelihood : -1e100; }
+
 bool accept(double log_ratio, Random& random) { return log_ratio >= 0 || (log_ratio > -20 && random.chance(std::exp(log_ratio))); }
 
 }  // namespace
@@ -107,6 +110,7 @@ void Population::anneal() {
     move(heat, 6);
   }
   move(1, 6);
+  reconsider();
 }
 
 void Population::update(std::vector<Point> points) {
@@ -120,30 +124,69 @@ void Population::update(std::vector<Point> points) {
   }
   resample(log_weights);
   move(1, static_cast<int>(4 / std::sqrt(surviving)));
+  reconsider();
+}
+
+void Population::reconsider() {
+  const GrossErrors gross(prior_, cameras_[0]);
+  const auto noisy = std::ranges::count_if(
+      hypotheses_, [&](const Hypothesis& h) { return h.noise_floor + h.noise_growth > 0.03 * prior_.max_mm; });
+  if (!gross.possible() || cameras_[0].size() < 4 || 2 * noisy < std::ssize(hypotheses_)) return;
+  Population rival = *this;
+  for (std::size_t h = 0; h < hypotheses_.size(); ++h) {
+    shake(rival.coordinates_[h], 0, kCoordinates, 1, random_);
+    rival.hypotheses_[h] = prior_.hypothesis(rival.coordinates_[h]);
+    rival.hypotheses_[h].gross = gross.draw_largest(random_);
+  }
+  rival.log_likelihoods_ = log_likelihoods(rival.hypotheses_);
+  rival.move(1, 6);
+  std::vector<double> log_weights(hypotheses_.size());
+  for (std::size_t h = 0; h < hypotheses_.size(); ++h) log_weights[h] = rival.log_posterior(h);
+  rival.resample(log_weights);
+  rival.move(1, 18);
+  double advantage = 0;
+  for (std::size_t h = 0; h < hypotheses_.size(); ++h) advantage += rival.log_posterior(h) - log_posterior(h);
+  if (advantage > 2 * static_cast<double>(hypotheses_.size())) *this = std::move(rival);
+}
+
+double Population::log_posterior(std::size_t h) const {
+  const Coordinates& c = coordinates_[h];
+  return log_likelihoods_[h] + GrossErrors::log_prior(hypotheses_[h].gross, cameras_[0].size()) -
+         std::inner_product(c.begin(), c.end(), c.begin(), 0.0) / 2;
 }
 
 std::vector<double> Population::admit_points(std::size_t first) {
   std::vector<double> log_weights = log_likelihoods_;
-  for (double& log_weight : log_weights) log_weight = -log_weight;
   const GrossErrors gross(prior_, cameras_[0]);
-  if (gross.possible()) {
-    // New points start as gross errors, so that each is judged by the old points alone.
-    const std::size_t n = cameras_[0].size();
-    std::vector<Hypothesis> doubting = hypotheses_;
-    for (Hypothesis& hypothesis : doubting) {
-      for (std::size_t i = first; i < n; ++i) hypothesis.gross |= std::uint64_t{1} << i;
-    }
-    const std::vector<double> chances = gross.chances(hypotheses_, leave_one_out(cameras_[0], doubting), 1);
-    for (std::size_t h = 0; h < hypotheses_.size(); ++h) {
-      const auto own = std::span(chances).subspan(h * n, n);
-      std::uint64_t& pattern = hypotheses_[h].gross;
-      log_weights[h] -= GrossErrors::log_prior(pattern, first);
-      pattern = redraw(pattern, own, random_, first);
-      log_weights[h] += GrossErrors::log_prior(pattern, n) - log_chance_of(pattern, own, first);
-    }
+  if (!gross.possible()) {
+    log_likelihoods_ = log_likelihoods(hypotheses_);
+    std::ranges::transform(log_likelihoods_, log_weights, log_weights.begin(), std::minus());
+    return log_weights;
   }
-  log_likelihoods_ = log_likelihoods(hypotheses_);
-  std::ranges::transform(log_weights, log_likelihoods_, log_weights.begin(), std::plus());
+  // Several new points start as gross errors, so that each is judged by the old points alone.
+  const std::size_t n = cameras_[0].size();
+  std::vector<Hypothesis> start = hypotheses_;
+  for (Hypothesis& hypothesis : start) {
+    for (std::size_t i = first; i < n && n > first + 1; ++i) hypothesis.gross |= std::uint64_t{1} << i;
+  }
+  const LeftOut left_out = leave_one_out(cameras_[0], start, first);
+  const std::vector<double> chances = gross.chances(hypotheses_, left_out, 1);
+  std::vector<Hypothesis> changed;
+  for (std::size_t h = 0; h < hypotheses_.size(); ++h) {
+    const auto own = std::span(chances).subspan(h * n, n);
+    std::uint64_t& pattern = hypotheses_[h].gross;
+    log_weights[h] = -log_likelihoods_[h] - GrossErrors::log_prior(pattern, first);
+    pattern = redraw(pattern, own, random_, first);
+    log_weights[h] += GrossErrors::log_prior(pattern, n) - log_chance_of(pattern, own, first);
+    if (pattern != start[h].gross) changed.push_back(hypotheses_[h]);
+  }
+  const std::vector<double> refitted = log_likelihoods(changed);
+  for (std::size_t h = 0, next = 0; h < hypotheses_.size(); ++h) {
+    const std::uint64_t pattern = hypotheses_[h].gross;
+    log_likelihoods_[h] = pattern != start[h].gross ? refitted[next++]
+                                                    : or_very_bad(left_out.log_evidence[h] + gross.log_tail_factor(pattern));
+    log_weights[h] += log_likelihoods_[h];
+  }
   return log_weights;
 }
 
@@ -201,11 +244,15 @@ void Population::move_gross_errors(double heat) {
   if (!gross.possible()) return;
   // Every point is redrawn at once, as if the others stayed put. The acceptance ratio mends that.
   const std::size_t n = points.size();
-  const std::vector<double> forward = gross.chances(hypotheses_, leave_one_out(points, hypotheses_), heat);
+  // This costs several ordinary steps and is seldom needed, so only every other hypothesis takes it.
+  const std::size_t parity = random_.below(2);
+  std::vector<Hypothesis> half;
+  for (std::size_t h = parity; h < hypotheses_.size(); h += 2) half.push_back(hypotheses_[h]);
+  const std::vector<double> forward = gross.chances(half, leave_one_out(points, half), heat);
   std::vector<std::size_t> changed;
   std::vector<Hypothesis> proposals;
-  for (std::size_t h = 0; h < hypotheses_.size(); ++h) {
-    const std::uint64_t pattern = redraw(0, std::span(forward).subspan(h * n, n), random_);
+  for (std::size_t h = parity; h < hypotheses_.size(); h += 2) {
+    const std::uint64_t pattern = redraw(0, std::span(forward).subspan(h / 2 * n, n), random_);
     if (pattern == hypotheses_[h].gross) continue;
     changed.push_back(h);
     proposals.push_back(hypotheses_[h]);
@@ -220,7 +267,7 @@ void Population::move_gross_errors(double heat) {
     const double proposed = left_out.log_evidence[p] + gross.log_tail_factor(to);
     const double log_ratio = heat * (proposed - log_likelihoods_[h]) + GrossErrors::log_prior(to, n) -
                              GrossErrors::log_prior(from, n) + log_chance_of(from, std::span(backward).subspan(p * n, n)) -
-                             log_chance_of(to, std::span(forward).subspan(h * n, n));
+                             log_chance_of(to, std::span(forward).subspan(h / 2 * n, n));
     if (!accept(log_ratio, random_)) continue;
     hypotheses_[h].gross = to;
     log_likelihoods_[h] = proposed;
@@ -235,8 +282,7 @@ std::vector<double> Population::log_likelihoods(std::span<const Hypothesis> hypo
   for (const std::vector<Point>& camera : cameras_) {
     std::ranges::transform(sums, log_evidence(camera, hypotheses), sums.begin(), std::plus());
   }
-  // A hypothesis so extreme that its arithmetic overflowed is simply a very bad one.
-  std::ranges::replace_if(sums, [](double sum) { return !std::isfinite(sum); }, -1e100);
+  std::ranges::transform(sums, sums.begin(), or_very_bad);
   return sums;
 }
 

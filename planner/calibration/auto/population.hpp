@@ -33,6 +33,10 @@ class Population {
 
  private:
   void anneal();
+  /// A burst of gross errors can pass for huge noise, a belief that small steps never leave. Where the noise is huge,
+  /// this tries the other explanation, and keeps it if it is clearly the better.
+  void reconsider();
+  [[nodiscard]] double log_posterior(std::size_t hypothesis) const;
   /// Draws a new population in proportion to exp(`log_weights`).
   void resample(std::span<const double> log_weights);
   /// One Metropolis-Hastings step for each hypothesis, toward prior × likelihood^`heat`.

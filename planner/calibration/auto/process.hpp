@@ -27,13 +27,13 @@ struct Point {
 /// The log density of the errors, less a constant.
 std::vector<double> log_evidence(std::span<const Point> points, std::span<const Hypothesis> hypotheses);
 
-/// Each point against the prediction from all the others.
+/// Each point against the prediction from all the others. Points before `first` are skipped, and get 0 and 1.
 struct LeftOut {
   std::vector<double> log_evidence;
   std::vector<double> residual;
   std::vector<double> variance;  ///< Of the residual, were the point not a gross error.
 };
-LeftOut leave_one_out(std::span<const Point> points, std::span<const Hypothesis> hypotheses);
+LeftOut leave_one_out(std::span<const Point> points, std::span<const Hypothesis> hypotheses, std::size_t first = 0);
 
 struct Posteriors {
   std::vector<double> mean;

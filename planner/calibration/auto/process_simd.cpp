@@ -275,16 +275,16 @@ std::vector<double> evidence_in_lanes(std::span<const Point> points, std::span<c
   return evidence;
 }
 
-LeftOut left_out_in_lanes(std::span<const Point> points, std::span<const Hypothesis> hypotheses) {
+LeftOut left_out_in_lanes(std::span<const Point> points, std::span<const Hypothesis> hypotheses, std::size_t first_point) {
   const std::size_t n = points.size();
-  const std::vector<double> blank(hypotheses.size() * n);
-  LeftOut out{std::vector<double>(hypotheses.size()), blank, blank};
+  const std::size_t count = hypotheses.size();
+  LeftOut out{std::vector<double>(count), std::vector<double>(count * n, 0), std::vector<double>(count * n, 1)};
   Regression regression(points, kBlock);
   for (std::size_t first = 0; first < hypotheses.size(); first += kLanes) {
     const Batch batch(hypotheses, first);
     batch.store(regression.factorise(batch, Kernel(batch)), out.log_evidence);
     const auto bits = batch.gross_bits();
-    for (std::size_t top = 0; top < n; top += kBlock) {
+    for (std::size_t top = first_point; top < n; top += kBlock) {
       const std::size_t rows = std::min(kBlock, n - top);
       std::fill_n(regression.spare(0), kBlock * n, all(0));
       for (std::size_t r = 0; r < rows; ++r) regression.spare(r)[top + r] = all(1);
@@ -355,8 +355,8 @@ std::vector<double> log_evidence(std::span<const Point> points, std::span<const 
   return HWY_DYNAMIC_DISPATCH(evidence_in_lanes)(points, hypotheses);
 }
 
-LeftOut leave_one_out(std::span<const Point> points, std::span<const Hypothesis> hypotheses) {
-  return HWY_DYNAMIC_DISPATCH(left_out_in_lanes)(points, hypotheses);
+LeftOut leave_one_out(std::span<const Point> points, std::span<const Hypothesis> hypotheses, std::size_t first) {
+  return HWY_DYNAMIC_DISPATCH(left_out_in_lanes)(points, hypotheses, first);
 }
 
 Posteriors posteriors(std::span<const Point> points, std::span<const Hypothesis> hypotheses,

@@ -39,8 +39,13 @@ TEST_CASE("A study draws on unfinished real siblings, as they stood at its first
   tell_sweep(bench, "s", rig, 2);
   const Json where = {{"distance_mm", {900, 1500, 2100}}};
   const Json curve = bench.post("predict", where);
+  bench.lab->post("studies", camera_study("alone", "{}"));
+  tell_sweep(bench, "alone", rig, 2);
+  const Json alone = bench.lab->post("studies/alone/predict", where);
   for (std::size_t i = 0; i < 3; ++i) {
-    CHECK(curve["error_mm"][i].get<double>() == Approx(rig.curve.error_mm(where["distance_mm"][i])).margin(4));
+    const double sd_mm = curve["epistemic_mm"][i];
+    CHECK(curve["error_mm"][i].get<double>() == Approx(rig.curve.error_mm(where["distance_mm"][i])).margin(3 * sd_mm));
+    CHECK(sd_mm < 0.6 * alone["epistemic_mm"][i].get<double>());
   }
   const Json siblings = bench.details()["siblings"];
   REQUIRE(siblings.size() == 2);

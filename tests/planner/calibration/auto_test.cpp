@@ -43,7 +43,7 @@ std::vector<MadeUpWorld> made_up_worlds() {
 
 SimulatedCurve unit_of_type(std::uint64_t type, Random random, double offset_mm = 0) {
   SimulatedCurve unit = simulated_curve("tof", type);
-  unit.error_mm = [shared = unit.error_mm, offset = offset_mm + 2 * random.normal(), slope = 1e-3 * random.normal()](
+  unit.error_mm = [shared = unit.error_mm, offset = offset_mm + random.uniform(-3, 3), slope = random.uniform(-2e-3, 2e-3)](
                       double mm) { return shared(mm) + offset + slope * mm; };
   return unit;
 }
@@ -131,6 +131,15 @@ TEST_CASE("A gross error is suspect at once and does not bend the curve") {
   CHECK(study.suspect(before));
   CHECK(!study.suspect(before / 2));
   CHECK(test::score_curve(study, rig.curve).rmse_mm < 1.25 * clean.rmse_mm + 0.1);
+}
+
+TEST_CASE("An early burst of gross errors is not taken for noise") {
+  Calibration study({.seed = GENERATE(range<std::uint64_t>(0, 8))});
+  test::Rig rig{simulated_curve("stereo", 1)};
+  for (const double mm : {1640, 3000, 2900, 2280}) study.add({mm, mm * rig.random.uniform(0.4, 0.8)});
+  rig.run(study, 14);
+  CHECK(test::score_curve(study, rig.curve).rmse_mm < 8);
+  for (std::size_t i = 0; i < 4; ++i) CHECK(study.suspect(i));
 }
 
 TEST_CASE("A large error that every placement agrees on is learnt, with or without noise") {
