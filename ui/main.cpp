@@ -20,7 +20,9 @@ void speak_to_this_user() {
     QCoreApplication::installTranslator(translator);
   }
   summary::Wording::translate = [](const char* text) {
-    return QCoreApplication::translate("Wording", text).toStdString();
+    // lupdate files these strings under either spelling of the class.
+    const QString translated = QCoreApplication::translate("leadline::summary::Wording", text);
+    return (translated != text ? translated : QCoreApplication::translate("Wording", text)).toStdString();
   };
   summary::Wording::time = [](const std::string& iso_time) {
     const QDateTime time = QDateTime::fromString(qt(iso_time), Qt::ISODateWithMs).toLocalTime();

@@ -38,6 +38,9 @@ struct Band {
 
 enum class Marker { kDot, kRing, kCross };
 
+/// More points than this are drawn small and faint.
+inline constexpr std::size_t kCrowd = 400;
+
 struct Points {
   std::string name;
   Values x, y;

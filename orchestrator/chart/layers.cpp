@@ -75,7 +75,7 @@ struct LayerPainter {
   }
 
   void operator()(const Points& points) const {
-    const bool crowded = points.x.size() > 400;
+    const bool crowded = points.x.size() > kCrowd;
     const double radius = crowded ? 2 : 4;
     const Path kept = thin_points(project(plot, points.x, points.y), plot.box, crowded ? 3 : 1);
     const Colour colour = palette[points.ink];

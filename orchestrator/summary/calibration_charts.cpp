@@ -67,7 +67,10 @@ void add_placements(chart::Chart& chart, const Json& suspect, const Values& x, c
     if (kept != value) suspects.name = Wording::tr("Suspect (some off the scale)");
     value = kept;
   }
-  if (!trusted.x.empty()) chart.layers.emplace_back(std::move(trusted));
+  // A crowd of placements goes behind the curve, which it would hide.
+  const bool crowd = trusted.x.size() > chart::kCrowd;
+  if (crowd) trusted.ink = Ink::kGrey;
+  if (!trusted.x.empty()) chart.layers.emplace(crowd ? chart.layers.begin() : chart.layers.end(), std::move(trusted));
   if (!suspects.x.empty()) chart.layers.emplace_back(std::move(suspects));
 }
 
