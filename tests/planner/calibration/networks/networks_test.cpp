@@ -65,8 +65,8 @@ TEST_CASE("a network is least sure where nothing was measured") {
   const std::string model = GENERATE("ensemble", "bagging", "dropout", "variational", "mcmc");
   CAPTURE(model);
   Calibration calibration({.model = model});
-  std::vector<Placement> placements;
-  for (int step = 0; step < 12; ++step) placements.push_back({2500.0 + 40 * step, 2510.0 + 41 * step + step % 3});
+  std::vector<Placement> placements(12);
+  for (int step = 0; step < 12; ++step) placements[step] = {2500.0 + 40 * step, 2510.0 + 41 * step + step % 3};
   calibration.add(placements);
   const auto estimates = calibration.predict(std::vector<double>{800, 2700});
   CHECK(estimates[0].epistemic_mm > 1.5 * estimates[1].epistemic_mm);
@@ -77,9 +77,9 @@ TEST_CASE("an ensemble's band covers the true curve about as often as it says") 
   for (std::uint64_t seed = 0; seed < 12; ++seed) {
     const SimulatedCurve camera = simulated_curve(seed % 2 == 0 ? "stereo" : "tof", seed);
     Random random(seed);
-    std::vector<Placement> placements;
+    std::vector<Placement> placements(28);
     for (int step = 0; step < 28; ++step)
-      placements.push_back({300.0 + 100 * step, camera.read(300.0 + 100 * step, random)});
+      placements[step] = {300.0 + 100 * step, camera.read(300.0 + 100 * step, random)};
     Calibration calibration({.model = "ensemble", .seed = seed});
     calibration.add(placements);
     const std::vector<double>& grid_mm = calibration.candidates_mm();
