@@ -45,7 +45,7 @@ void summarise(Connection& connection, std::int64_t study, std::span<const Entry
   update.bind(2, added);
   update.bind(3, to_ms(entries.back().at));
   if (change != nullptr) {
-    update.bindNoCopy(4, name_of(*state_after(change->kind)).data());
+    update.bind(4, std::string(name_of(*state_after(change->kind))));
     update.bindNoCopy(5, change->verdict);
   }
   if (placement != nullptr) update.bindNoCopy(6, placement->camera);

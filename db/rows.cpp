@@ -34,10 +34,10 @@ struct Binder {
   }
   void operator()(Time time) { insert.bind(++index, to_ms(time)); }
   void operator()(bool flag) { insert.bind(++index, flag ? 1 : 0); }
-  void operator()(Kind kind) { insert.bindNoCopy(++index, name_of(kind).data()); }
+  void operator()(Kind kind) { insert.bind(++index, std::string(name_of(kind))); }
   void operator()(Outcome outcome) {
     ++index;
-    if (has_outcome) insert.bindNoCopy(index, name_of(outcome).data());
+    if (has_outcome) insert.bind(index, std::string(name_of(outcome)));
   }
 
   SQLite::Statement& insert;

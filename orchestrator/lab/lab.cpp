@@ -57,10 +57,10 @@ Lab::Slot& Lab::slot(const std::string& name) {
   return *slots_.try_emplace(name, std::make_unique<Slot>(*found)).first->second;
 }
 
-std::unique_ptr<Study> Lab::make_study(db::StudyRow row) {
+std::unique_ptr<Study> Lab::make_study(const db::StudyRow& row) {
   StudyContext context{file_, options_.clock, [this](const auto& event) { publish(event); }, options_.simulation};
-  if (row.kind == "calibration") return std::make_unique<CalibrationStudy>(std::move(context), std::move(row));
-  return std::make_unique<LabelingStudy>(std::move(context), std::move(row));
+  if (row.kind == "calibration") return std::make_unique<CalibrationStudy>(std::move(context), row);
+  return std::make_unique<LabelingStudy>(std::move(context), row);
 }
 
 void Lab::with_study(const std::string& name, const std::function<void(Study&)>& work) {
@@ -84,13 +84,13 @@ void Lab::with_study(const std::string& name, const std::function<void(Study&)>&
 Json Lab::create_study(const Json& spec) {
   const Fields top(spec, "", {"name", "kind", "planner", "stop", "cost", "simulation"},
                    {"range", "camera", "reference", "labels", "pool", "requests", "robot", "schedule"});
-  db::StudyRow row{.name = top.name("name"),
+  const db::StudyRow row{.name = top.name("name"),
                    .kind = top.choice("kind", {"calibration", "labeling"}),
                    .spec = with_stored_matcher(spec).dump(),
                    .created_at = now()};
   check_name(row.name);
-  const std::string name = row.name;
-  std::unique_ptr<Study> study = make_study(std::move(row));
+  const std::string& name = row.name;
+  std::unique_ptr<Study> study = make_study(row);
   try {
     study->create();
   } catch (const db::NameTaken&) {

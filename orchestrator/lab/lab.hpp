@@ -67,7 +67,7 @@ class Lab : public Operations {
   struct Slot;
 
   Slot& slot(const std::string& name);
-  std::unique_ptr<Study> make_study(db::StudyRow row);
+  std::unique_ptr<Study> make_study(const db::StudyRow& row);
   void publish(const std::function<Json()>& make_event);
 
   LabOptions options_;

@@ -62,8 +62,9 @@ void Study::record(std::vector<db::Entry> entries, const db::Attachments& bulk) 
     context_.file.append(row_.id, log_.entries().size(), entries, bulk);
   }
   for (db::Entry& entry : entries) {
+    const bool announced = entries.size() <= kMaxEventsAtOnce || &entry == &entries.back();
     absorb(std::move(entry));
-    if (entries.size() <= kMaxEventsAtOnce || &entry == &entries.back()) announce(log_.entries().back());
+    if (announced) announce(log_.entries().back());
   }
 }
 

@@ -54,7 +54,7 @@ struct Service::Parts {
     clock_thread = std::jthread([this](const std::stop_token& stop) { keep_time(stop); });
   }
 
-  ~Parts() {
+  void shut_down() {
     clock_thread = {};
     robots.stop();
     lab.release_cameras();
@@ -121,7 +121,8 @@ struct Service::Parts {
 };
 
 Service::Service(Lab& lab, ServiceOptions options) : parts_(std::make_unique<Parts>(lab, std::move(options))) {}
-Service::~Service() = default;
+// NOLINTNEXTLINE(bugprone-exception-escape): only out of memory, with threads that could not be left running anyway.
+Service::~Service() { parts_->shut_down(); }
 
 const std::string& Service::url() const { return parts_->url; }
 
