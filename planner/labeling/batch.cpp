@@ -84,7 +84,7 @@ Shortlist make_shortlist(const PickRequest& request, const LabelingRule& rule, c
     beliefs = believe_all(*model, Rows::of(pool.standardised(items), pool.raw().width));
     scores = rule.score(beliefs);
     // A young model's boundary is mostly wrong, so picks are scattered around it.
-    const double doubt = rule.hedged ? std::min(1.0, 20 / static_cast<double>(examples.labels.size())) : 0;
+    const double doubt = rule.hedged ? std::min(1.0, 40 / static_cast<double>(examples.labels.size())) : 0;
     for (float& score : scores) score *= static_cast<float>(1 - doubt * random.uniform());
   } else {
     for (float& score : scores) score = static_cast<float>(1 - random.uniform());
@@ -119,7 +119,7 @@ std::vector<double> spaced_scores(const std::vector<float>& scores, const Labeli
   }
   if (guided && rule.hedged) {
     const std::vector<float> reach = spacing.reach(scores);
-    for (std::size_t row = 0; row < spaced.size(); ++row) spaced[row] *= std::pow(0.1 + reach[row], 0.05);
+    for (std::size_t row = 0; row < spaced.size(); ++row) spaced[row] *= std::pow(0.1 + reach[row], 0.1);
   }
   return spaced;
 }

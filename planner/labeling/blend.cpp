@@ -39,6 +39,7 @@ double log_likelihood(const Beliefs& beliefs, std::span<const int> labels) {
 /// The posterior mean over a grid of recipes. The prior favours equal shares and no sharpening.
 Recipe best_recipe(const std::vector<HeldOut>& held_out, std::span<const int> labels) {
   constexpr double kLogSharpnessDeviation = 0.3;
+  constexpr double kEvenness = 4;  // The share's prior is Beta(5, 5).
   const int shares = held_out.size() > 1 ? 10 : 1;
   std::vector<Recipe> recipes;
   std::vector<double> log_posterior;
@@ -50,7 +51,7 @@ Recipe best_recipe(const std::vector<HeldOut>& held_out, std::span<const int> la
     for (int notch = -5; notch <= 7; ++notch) {
       const double log_sharpness = 0.16 * notch;
       recipes.push_back({share, static_cast<float>(std::exp(log_sharpness))});
-      const double log_prior = std::log(share * (1 - share)) - std::pow(log_sharpness / kLogSharpnessDeviation, 2) / 2;
+      const double log_prior = kEvenness * std::log(share * (1 - share)) - std::pow(log_sharpness / kLogSharpnessDeviation, 2) / 2;
       log_posterior.push_back(log_prior + log_likelihood(sharpened(mixed, recipes.back().sharpness), labels) -
                               optimism);
     }

@@ -76,8 +76,9 @@ LearntKernel learn_kernel(const Examples& examples) {
     }
     sites.refine();
   }
-  // At the peak the labels pull each offset as hard as the prior does, and pull times offset is what they gained by it.
-  return {kernel_at(offsets), -(offsets * prior_gradient(offsets)).tail(offsets.size() - kFirstFeature).sum()};
+  // At the peak the labels pull each offset as hard as the prior does, and what they gain grows as pull times offset.
+  // The factor is measured.
+  return {kernel_at(offsets), -1.5F * (offsets * prior_gradient(offsets)).tail(offsets.size() - kFirstFeature).sum()};
 }
 
 }  // namespace leadline::planner
