@@ -85,7 +85,7 @@ void calibrate_by_hand(const Sitting& sitting) {
       if (!typed || !obey(sitting, *request, *typed, status["source"] == "manual")) return;
     } catch (const std::exception& error) {
       if (Refusal::from(error).status == 500) throw;
-      say(fmt::format("  {}", error.what()));
+      if (!sitting.status().contains("awaits_camera")) say(fmt::format("  {}", error.what()));
     }
   }
 }

@@ -55,7 +55,8 @@ void drop_earlier_outputs(std::vector<FrameFile>& files, const std::filesystem::
   std::erase_if(files, [&](const FrameFile& file) {
     std::filesystem::path above = file.path;
     for (std::filesystem::path rest = file.name.parent_path(); folder && !rest.empty(); rest = rest.parent_path()) {
-      if (file_identity(above = above.parent_path()) == folder) return true;
+      above = above.parent_path();
+      if (file_identity(above) == folder) return true;
     }
     return false;
   });

@@ -66,8 +66,8 @@ Seed seed_around(const DepthFrame& frame, const Pixel& centre) {
 double smallest_tolerance(const Seed& seed, const DepthFrame& frame) {
   constexpr double kWarp = 0.0025;
   constexpr double kCoarsestStepPerMm = 4e-6;  // As a share of the depth. A Kinect's is about 3e-6.
-  std::vector<double> depths;
-  for (const DepthPoint& point : seed.points) depths.push_back(point.z_mm);
+  std::vector<double> depths(seed.points.size());
+  std::ranges::transform(seed.points, depths.begin(), &DepthPoint::z_mm);
   const double middle = upper_median(depths);
   double step = INFINITY;
   for (const double depth : depths) {

@@ -31,6 +31,7 @@ void measure_motion(BoardMeasurement& measurement) {
   const std::vector<double>& readings = measurement.readings_mm;
   const std::ptrdiff_t count = std::ssize(readings), parts = std::min<std::ptrdiff_t>(3, count);
   std::vector<double> levels;
+  levels.reserve(parts);
   for (std::ptrdiff_t part = 0; part < parts; ++part) {
     levels.push_back(
         middle_of({readings.begin() + part * count / parts, readings.begin() + (part + 1) * count / parts}));

@@ -31,7 +31,7 @@ std::vector<AttachedCamera> describe_devices(const rs2::device_list& devices) {
 /// A device's depth sensor, open in one mode.
 class DepthSensor {
  public:
-  DepthSensor(rs2::device device, int width, int height) : device_(std::move(device)) {
+  DepthSensor(const rs2::device& device, int width, int height) : device_(device) {
     choose_mode(width, height);
     // Metres in single precision: rounding gives 0.1 mm back where the SDK says 0.099999997.
     unit_mm_ = std::round(1e9 * sensor_.get_option(RS2_OPTION_DEPTH_UNITS)) / 1e6;

@@ -1,6 +1,5 @@
 #include <future>
 #include <set>
-#include <thread>
 
 #include <catch2/catch.hpp>
 #include <fmt/core.h>
@@ -11,6 +10,7 @@
 #include "sensors/files/depth_image.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/frames.hpp"
+#include "tests/support/process.hpp"
 
 namespace leadline {
 namespace {
@@ -39,9 +39,9 @@ Refusal refusal_of(Lab& lab, const Json& capture) {
 }
 
 Json await_preview(Lab& lab, const std::function<bool(const Json&)>& ready) {
-  for (;; std::this_thread::sleep_for(std::chrono::milliseconds(10))) {
-    if (Json preview = lab.get("studies/cam/preview"); ready(preview)) return preview;
-  }
+  Json preview;
+  REQUIRE(test::eventually([&] { return ready(preview = lab.get("studies/cam/preview")); }));
+  return preview;
 }
 
 bool is_connected(const Json& preview) { return preview["connected"]; }

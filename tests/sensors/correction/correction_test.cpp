@@ -6,6 +6,7 @@
 
 #include "sensors/correction/correction_file.hpp"
 #include "sensors/correction/frame_corrector.hpp"
+#include "tests/support/files.hpp"
 
 namespace leadline::sensors {
 namespace {
@@ -35,6 +36,14 @@ TEST_CASE("A correction file holds the whole correction") {
   CHECK_THAT(correction_csv(small_correction()),
              Catch::StartsWith("reading_mm,corrected_mm,variance_mm2,systematic_variance_mm2,pixel_variance_mm2\n"
                                "500,490,4,1,5\n"));
+}
+
+TEST_CASE("A correction that version 0.1 exported opens whole") {
+  const std::filesystem::path file = test::source("tests/sensors/correction/version-1.json");
+  const auto written_again = nlohmann::json::parse(correction_json(load_correction(file)));
+  const auto stored = nlohmann::json::parse(test::read_file(file));
+  for (const char* part : {"table", "pixel_noise", "camera", "provenance"})
+    CHECK(written_again[part] == stored.at(part));
 }
 
 TEST_CASE("A faulty correction file is refused by the name of its field") {
