@@ -61,6 +61,10 @@ std::vector<std::string> calibration_warnings(const Json& details) {
   if (part(details, "out_of_reach") == true) {
     warnings.push_back(Wording::tr("The noise puts a tolerance of {} out of reach.", tolerance_text(details)));
   }
+  if (details.contains("supported_mm") &&
+      (part(details, "out_of_reach") == true || part(details, "verdict") == "inconclusive")) {
+    warnings.push_back(Wording::tr("The placements so far support {}.", size_text(details, "supported_mm")));
+  }
   if (part(details, "odd_unit") == true) {
     warnings.push_back(Wording::tr("This camera's error is unlike that of the others of its type."));
   }
@@ -70,9 +74,10 @@ std::vector<std::string> calibration_warnings(const Json& details) {
   }
   if (details.contains("drift_mm")) {
     const std::string change = number_text(details, "drift_mm", 1, true);
-    warnings.push_back(part(details, "drifted") == true
-                           ? Wording::tr("The camera drifted: a repeat of an early distance moved by {} mm.", change)
-                           : Wording::tr("A repeat of an early distance moved by {} mm, which noise explains.", change));
+    warnings.push_back(
+        part(details, "drifted") == true
+            ? Wording::tr("The camera drifted: a repeat of an early distance moved by {} mm.", change)
+            : Wording::tr("A repeat of an early distance moved by {} mm, which noise explains.", change));
   }
   return warnings;
 }
