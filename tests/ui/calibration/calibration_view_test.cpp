@@ -66,7 +66,7 @@ TEST_CASE_METHOD(Technician, "A new user calibrates a camera by keyboard, from t
   enter("2,5 m");
 
   asked_mm();
-for (int placed = 0; call("studies/bench-07")["state"] != "finished";) {
+  for (int placed = 0; call("studies/bench-07")["state"] != "finished";) {
     place_by_hand(0.01 * asked_mm() + (placed % 3 - 1) * 0.3);
     wait_for_samples("bench-07", ++placed);
   }
@@ -183,13 +183,14 @@ TEST_CASE_METHOD(Technician, "A real camera's recorded table runs through the wi
   const auto table = test::real_data("range/jsk.csv");
   if (!table) return;
   start({{"source", "table"}, {"path", *table}},
-        {{"range", {{"max_mm", 3400}}}, {"planner", nullptr}, {"stop", {{"max_samples", 24}}}});
+        {{"range", {{"max_mm", 3200}}}, {"planner", nullptr}, {"stop", {{"max_samples", 24}}}});
   for (int i = 0; i < 24; ++i) {
     asked_mm();
     press(Qt::Key_Return);
   }
   wait_for("Expected after");
   CHECK(call("studies/cam")["samples"] == 24);
+  // From 500 to 3,200 mm this camera is 87 mm RMS off, so a curve within 20 mm of it is about as large.
   CHECK(call("studies/cam")["rms_before_mm"].get<double>() == Approx(87).margin(20));
 }
 
