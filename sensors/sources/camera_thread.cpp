@@ -45,7 +45,7 @@ class CameraThread::Worker {
     if (job->failure) std::rethrow_exception(job->failure);
     job->abandoned = true;
     std::erase(jobs_, job);
-    throw CameraUnavailable(closing_ ? "The camera was closed during the capture." : kHanging);
+    give_up();
   }
 
   void close() {
@@ -64,6 +64,10 @@ class CameraThread::Worker {
     std::exception_ptr failure;
     bool abandoned = false;
   };
+
+  [[noreturn]] void give_up() const {
+    throw CameraUnavailable(closing_ ? "The camera was closed during the capture." : kHanging);
+  }
 
   /// Twice the patience, so that a source can first give its own, better account of a silent camera.
   bool hangs() const { return std::chrono::steady_clock::now() - alive_at_ > 2 * patience_; }
@@ -102,7 +106,7 @@ class CameraThread::Worker {
   void serve(FrameSource& source, Job& job) {
     const Pulse pulse = [&] {
       const std::lock_guard lock(mutex_);
-      if (closing_ || job.abandoned) throw CameraUnavailable(kHanging);
+      if (closing_ || job.abandoned) give_up();
       alive_at_ = std::chrono::steady_clock::now();
     };
     try {
