@@ -52,6 +52,16 @@ Eigen::Index Forecast::best() const {
   return node;
 }
 
+void Forecast::discount_crowded(std::span<const Placement> placements) {
+  constexpr double kReachInNodes = 2;
+  Eigen::ArrayXd counts = Eigen::ArrayXd::Zero(kCurveNodes);
+  for (const Placement& placement : placements) counts[std::lround(position(placement.true_mm))] += 1;
+  const Eigen::ArrayXd reaches = Eigen::ArrayXd::LinSpaced(kCurveNodes, 0, (kCurveNodes - 1) / kReachInNodes);
+  for (Eigen::Index node = 0; node < kCurveNodes; ++node) {
+    noise_[node] *= 1 + 1.5 * (counts * (-0.5 * (reaches - reaches[node]).square()).exp()).sum();
+  }
+}
+
 void Forecast::imagine(Eigen::Index node) {
   const Eigen::VectorXd column = covariance_.col(node);
   covariance_.noalias() -= column * (column.transpose() / (noise_[node] + column[node]));

@@ -33,6 +33,10 @@ class Forecast {
   /// Of the nodes that have a reachable candidate close by, the one that gains most.
   [[nodiscard]] Eigen::Index best() const;
 
+  /// Counts a placement as noisier, the more of `placements` lie close to it. Real errors of placement are shared by
+  /// neighbours (the same floor, the same reflections), so another at the same spot teaches less than it seems to.
+  void discount_crowded(std::span<const Placement> placements);
+
   void imagine(Eigen::Index node);
   /// Takes back an `imagine`.
   void forget(Eigen::Index node);

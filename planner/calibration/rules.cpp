@@ -103,6 +103,8 @@ Scores integrated_rule(const Situation& situation) {
 Scores auto_rule(const Situation& situation) {
   constexpr std::size_t kHorizon = 3;
   Forecast forecast(situation);
+  // A tolerance is met where it is tightest, crowded or not.
+  if (!situation.options.has_tolerance()) forecast.discount_crowded(situation.placements);
   for (const double lent_mm : situation.bench.lent_mm) forecast.imagine(std::lround(forecast.position(lent_mm)));
   const Eigen::ArrayXd gains_now = forecast.gains();
   const std::size_t budget = situation.options.max_samples.value_or(SIZE_MAX);

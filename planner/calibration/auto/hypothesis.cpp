@@ -28,7 +28,7 @@ double growth_power(double normal) { return std::clamp(1.2 * (normal - 0.5), 0.0
 void set_noise(Hypothesis& h, const Coordinates& c, double size_mm) {
   h.noise_power = std::clamp(1.4 + 0.6 * c[kNoisePower], 0.5, 3.5);
   // Some sensors' noise is all floor. Most have little of it.
-  const double floor = std::min(1.0, std::exp(-2.1 + 1.7 * c[kNoiseFloor]));
+  const double floor = std::min(1.0, std::exp(-2.3 + 1.6 * c[kNoiseFloor]));
   // `size_mm` is the noise near the middle, where placements measure it best.
   const double far_mm = size_mm / (floor + (1 - floor) * std::exp(-0.6 * h.noise_power));
   h.noise_floor = far_mm * floor;
@@ -44,7 +44,7 @@ void set_trend(Hypothesis& h, const Coordinates& c, double typical_mm) {
 }
 
 void set_wander(Hypothesis& h, const Coordinates& c, double typical_mm) {
-  if (c[kWanderOn] < -0.1) return;
+  if (c[kWanderOn] < 0.05) return;
   const double length = std::clamp(0.3 * std::exp(0.8 * c[kWanderLength]), 0.03, 3.0);
   h.wander = typical_mm * 1.1 * std::sqrt(length / 0.3) * std::exp(0.8 * heavy(c[kWanderSize]));
   h.wander_power = growth_power(c[kWanderPower]);
@@ -136,8 +136,8 @@ Hypothesis Prior::hypothesis(const Coordinates& coordinates) const {
     h.shared_gain = 0.12 * std::exp(0.9 * c[kGainSize]);
   }
   // Noise is about a thousandth of the range, give or take a factor of 20. A noisy sensor tends to be further off, too.
-  const double noisiness = 1.5 * heavy(c[kNoiseSize]);
-  const double usual_mm = 1.7e-3 * max_mm;
+  const double noisiness = 1.3 * heavy(c[kNoiseSize]);
+  const double usual_mm = 1.4e-3 * max_mm;
   const double typical_mm = usual_mm * std::exp(0.6 * noisiness);
   set_noise(h, c, usual_mm * (std::exp(noisiness) + 1e-4));
   set_trend(h, c, usual_mm * std::exp(0.9 * noisiness));

@@ -31,9 +31,11 @@ void shake(Coordinates& coordinates, std::size_t first, std::size_t end, double 
 /// Redraws or nudges one part. The noise often moves with it, since what a part stops explaining the noise must.
 /// Returns the log of the acceptance ratio's part that is not the likelihood's.
 double propose(Coordinates& coordinates, const Prior& prior, double sharpness, Random& random) {
+  // Indices into kPartStarts, repeated for the parts that are hardest to find. The last needs siblings.
   constexpr std::array kParts{0, 0, 1, 2, 2, 3, 3, 3, 4, 5};
   const int part = kParts[random.below(kParts.size() - (prior.shared.empty() ? 1 : 0))];
-  if (part == 5 && prior.may_be_odd && random.chance(0.7)) return prior.change_kinship(coordinates, quick_normal(random));
+  if (kPartStarts[part] == kKinship && prior.may_be_odd && random.chance(0.7))
+    return prior.change_kinship(coordinates, quick_normal(random));
   const double nudge = std::pow(sharpness, -random.uniform());
   if (random.chance(0.5)) {
     shake(coordinates, kPartStarts[part], kPartStarts[part + 1], 1, random);
@@ -80,7 +82,9 @@ std::uint64_t redraw(std::uint64_t gross, std::span<const double> chances, Rando
 /// A hypothesis so extreme that its arithmetic overflowed is simply a very bad one.
 double or_very_bad(double log_likelihood) { return std::isfinite(log_likelihood) ? log_likelihood : -1e100; }
 
-bool accept(double log_ratio, Random& random) { return log_ratio >= 0 || (log_ratio > -20 && random.chance(std::exp(log_ratio))); }
+bool accept(double log_ratio, Random& random) {
+  return log_ratio >= 0 || (log_ratio > -20 && random.chance(std::exp(log_ratio)));
+}
 
 }  // namespace
 
@@ -118,7 +122,7 @@ void Population::update(std::vector<Point> points) {
   cameras_[0] = std::move(points);
   const std::vector<double> log_weights = admit_points(known);
   const double surviving = effective_share(log_weights, 1);
-  if (surviving < 0.04) {
+  if (surviving < 0.04) {  // So great a surprise that hardly any hypothesis foresaw it.
     anneal();
     return;
   }
@@ -183,8 +187,9 @@ std::vector<double> Population::admit_points(std::size_t first) {
   const std::vector<double> refitted = log_likelihoods(changed);
   for (std::size_t h = 0, next = 0; h < hypotheses_.size(); ++h) {
     const std::uint64_t pattern = hypotheses_[h].gross;
-    log_likelihoods_[h] = pattern != start[h].gross ? refitted[next++]
-                                                    : or_very_bad(left_out.log_evidence[h] + gross.log_tail_factor(pattern));
+    log_likelihoods_[h] = pattern != start[h].gross
+                              ? refitted[next++]
+                              : or_very_bad(left_out.log_evidence[h] + gross.log_tail_factor(pattern));
     log_weights[h] += log_likelihoods_[h];
   }
   return log_weights;
@@ -266,7 +271,8 @@ void Population::move_gross_errors(double heat) {
     const std::uint64_t to = proposals[p].gross;
     const double proposed = left_out.log_evidence[p] + gross.log_tail_factor(to);
     const double log_ratio = heat * (proposed - log_likelihoods_[h]) + GrossErrors::log_prior(to, n) -
-                             GrossErrors::log_prior(from, n) + log_chance_of(from, std::span(backward).subspan(p * n, n)) -
+                             GrossErrors::log_prior(from, n) +
+                             log_chance_of(from, std::span(backward).subspan(p * n, n)) -
                              log_chance_of(to, std::span(forward).subspan(h / 2 * n, n));
     if (!accept(log_ratio, random_)) continue;
     hypotheses_[h].gross = to;
@@ -287,7 +293,8 @@ std::vector<double> Population::log_likelihoods(std::span<const Hypothesis> hypo
 }
 
 double Population::gross_share(std::size_t point) const {
-  const auto count = std::ranges::count_if(hypotheses_, [&](const Hypothesis& h) { return (h.gross >> point & 1) != 0; });
+  const auto count =
+      std::ranges::count_if(hypotheses_, [&](const Hypothesis& h) { return (h.gross >> point & 1) != 0; });
   return static_cast<double>(count) / static_cast<double>(hypotheses_.size());
 }
 

@@ -132,7 +132,7 @@ TEST_CASE("A real camera's table is a world") {
                       {"kind", "calibration"},
                       {"range", {{"min_mm", 500}, {"max_mm", 3400}}},
                       {"camera", {{"source", "table"}, {"path", table->string()}}}};
-  const Json figures = figures_of(study, 3, "auto");
+  const Json figures = figures_of(study, 20, "auto");
   CHECK(figures["uncorrected_rmse_mm"] > 50);
   CHECK(figures["rmse_mm"] < 20);
 }
