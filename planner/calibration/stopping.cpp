@@ -107,7 +107,14 @@ ToleranceOutlook plan_to_tolerance(const Situation& situation, std::size_t room)
       return outlook;
     }
   }
-  outlook.out_of_reach = made >= 2 * kFewestPlacements || room == 0;
+  // An operator who hears it gives up, so a budget is called too small only when even good luck would not be enough.
+  constexpr double kLuck = 0.55;
+  if (situation.options.max_samples && room > 0 &&
+      share_within(kLuck * errors_left(forecast, hidden, made + most), forecast) >= kSureToStop) {
+    outlook.remaining = room;
+  } else {
+    outlook.out_of_reach = made >= 2 * kFewestPlacements || room == 0;
+  }
   return outlook;
 }
 

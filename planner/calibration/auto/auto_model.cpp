@@ -1,5 +1,6 @@
 #include "planner/calibration/auto/auto_model.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "planner/calibration/auto/fit.hpp"
@@ -15,7 +16,7 @@ constexpr std::size_t kStepwisePlacements = 32;
 /// Past that, a fit is made afresh at counts fixed in advance, so that a restart need not replay every placement.
 std::size_t last_full_fit(std::size_t placements) {
   std::size_t count = placements > kMaxPoints ? kMaxPoints + 1 : kStepwisePlacements + 1;
-  while (count + count / 4 <= placements) count += count / 4;
+  for (std::size_t next = count; next <= placements; next += std::min<std::size_t>(next / 4, 64)) count = next;
   return count;
 }
 
@@ -69,7 +70,8 @@ class AutoModel final : public ErrorModel {
   }
 
   bool suspect(std::size_t index, const Placement& placement) const override {
- return fit_.gross(index, {placement.true_mm, placement.error_mm()}); }
+    return fit_.gross(index, {placement.true_mm, placement.error_mm()});
+  }
   bool odd_unit() const override { return departs_from_type(fit_.population(), sketch()); }
 
  private:

@@ -23,7 +23,9 @@ struct MadeUpWorld {
 };
 
 std::vector<MadeUpWorld> made_up_worlds() {
-  const auto built_in = [](const char* name) { return [=](Random random) { return simulated_curve(name, random.bits()); }; };
+  const auto built_in = [](const char* name) {
+    return [=](Random random) { return simulated_curve(name, random.bits()); };
+  };
   const auto close_range = [](Random random) {
     return SimulatedCurve{[a = random.normal() / 3, b = random.normal() * 8e-6](double mm) { return a + b * mm * mm; },
                           [](double mm) { return 0.05 + 2e-6 * mm * mm; }};
@@ -36,15 +38,18 @@ std::vector<MadeUpWorld> made_up_worlds() {
     return SimulatedCurve{[at = random.uniform(1000, 2300)](double mm) { return std::max(0.0, mm - at) / 50; },
                           [](double mm) { return 1 + mm / 1000; }};
   };
-  return {{"stereo", 300, 3000, built_in("stereo"), 1.9}, {"tof", 300, 3000, built_in("tof"), 1.6},
-          {"close range", 70, 500, close_range, 0.11},    {"60 m ranger", 2000, 60'000, ranger, 15},
-          {"kinked", 300, 3000, kinked, 1.35},            {"one in six gross", 300, 3000, built_in("stereo"), 2.1, 1.0 / 6}};
+  return {{"stereo", 300, 3000, built_in("stereo"), 1.9},
+          {"tof", 300, 3000, built_in("tof"), 1.6},
+          {"close range", 70, 500, close_range, 0.11},
+          {"60 m ranger", 2000, 60'000, ranger, 15},
+          {"kinked", 300, 3000, kinked, 1.35},
+          {"one in six gross", 300, 3000, built_in("stereo"), 2.1, 1.0 / 6}};
 }
 
 SimulatedCurve unit_of_type(std::uint64_t type, Random random, double offset_mm = 0) {
   SimulatedCurve unit = simulated_curve("tof", type);
-  unit.error_mm = [shared = unit.error_mm, offset = offset_mm + random.uniform(-3, 3), slope = random.uniform(-2e-3, 2e-3)](
-                      double mm) { return shared(mm) + offset + slope * mm; };
+  unit.error_mm = [shared = unit.error_mm, offset = offset_mm + random.uniform(-3, 3),
+                   slope = random.uniform(-2e-3, 2e-3)](double mm) { return shared(mm) + offset + slope * mm; };
   return unit;
 }
 
@@ -84,7 +89,7 @@ TEST_CASE("The vector code's regression agrees with plain linear algebra") {
 }
 
 TEST_CASE("The 90% band covers the true curve, for sensors of every size") {
-  constexpr std::size_t kSeeds = 40;
+  constexpr std::size_t kSeeds = 100;
   const MadeUpWorld world = GENERATE(from_range(made_up_worlds()));
   Eigen::Array<double, 3, kSeeds> results;
   parallel_for(kSeeds, [&](std::size_t seed) {
