@@ -225,7 +225,7 @@ TEST_CASE("An exported model predicts as its study does") {
   const std::vector<float> rows = {3, 99.5, 900};
   CHECK(describe_predictions(planner::Predictor(model.classifier).predict(rows), model.classes) ==
         lab.post("predict", {{"features", {{3}, {99.5}, {900}}}}));
-  CHECK_THROWS_WITH(load_model(lab.folder.write("other.json", "[1]")), Contains("not a Leadline model"));
+  CHECK_THROWS_WITH(load_model(lab.folder.write("other.json", "[1]")), Contains("not a leadline-model file"));
 }
 
 }  // namespace leadline::test
