@@ -1,0 +1,58 @@
+// tests/stored holds files as each released format wrote them. They are never made again.
+#include <catch2/catch.hpp>
+
+#include "orchestrator/lab/lab.hpp"
+#include "orchestrator/labeling/model_file.hpp"
+#include "sensors/correction/correction_file.hpp"
+#include "tests/support/files.hpp"
+
+namespace leadline::test {
+
+TEST_CASE("A lab file of format 1 opens whole, and its studies go on") {
+  const TempFolder folder;
+  std::filesystem::copy_file(source("tests/stored/lab-1.db"), folder / "lab.db");
+  Lab lab({folder / "lab.db"});
+
+  const Json expected = Json::parse(read_file(source("tests/stored/lab-1-samples.json")));
+  REQUIRE(lab.get("studies")["studies"].size() == expected.size());
+  for (const auto& [name, stored] : expected.items()) {
+    const Json samples = lab.get("studies/" + name + "/samples")["samples"];
+    REQUIRE(samples.size() == stored.size());
+    for (std::size_t i = 0; i < stored.size(); ++i) {
+      for (const auto& [key, value] : stored[i].items()) CHECK(samples[i].at(key) == value);
+    }
+  }
+  CHECK(lab.get("studies/cam-1")["verdict"] == "pass");
+  CHECK(lab.call({"GET", "studies/cam-2/frame", {{"sample", 1}}}).file.starts_with("\x89PNG"));
+  CHECK(lab.get("studies/cam-2/details")["siblings"][0]["name"] == "cam-1");
+  CHECK(lab.post("studies/cam-2/ask")["requests"].size() == 1);
+
+  const Json campaign = lab.get("studies/mugs");
+  CHECK(campaign["items"] == 40);
+  CHECK(campaign["features"] == Json{"offset", "material=glass", "material=steel"});
+  CHECK(campaign["quality"]["source"] == "held_out");
+  CHECK(lab.post("studies/mugs/ask")["requests"].size() == 1);
+  CHECK(lab.get("tokens")["tokens"][0]["name"] == "labeler-1");
+}
+
+TEST_CASE("A correction of format 1 opens whole") {
+  const std::filesystem::path file = source("tests/stored/correction-1.json");
+  const sensors::Correction correction = sensors::load_correction(file);
+  const Json stored = Json::parse(read_file(file)).flatten();
+  const Json rewritten = Json::parse(sensors::correction_json(correction)).flatten();
+  for (const auto& [key, value] : stored.items()) {
+    if (key != "/version") REQUIRE(rewritten.at(key) == value);
+  }
+  CHECK(correction.provenance.verdict == "pass");
+  CHECK(correction.correct(800).has_value());
+}
+
+TEST_CASE("A model of format 1 opens, and predicts what it was taught") {
+  const ModelFile model = load_model(source("tests/stored/model-1.json"));
+  const std::vector<float> rows = encode_rows(model.schema, Json::parse(R"([[-0.8, "glass"], [0.8, "steel"]])"));
+  const std::vector<float> probabilities = planner::Predictor(model.classifier).predict(rows).probabilities;
+  CHECK(probabilities[0] > 0.7);
+  CHECK(probabilities[3] > 0.7);
+}
+
+}  // namespace leadline::test
