@@ -1,5 +1,4 @@
 find_package(Catch2 2 REQUIRED)
-find_package(rapidcheck REQUIRED)
 
 add_subdirectory(support)
 
@@ -8,7 +7,7 @@ add_subdirectory(support)
 function(leadline_tests name)
   add_executable(${name})
   leadline_sources(${name} EXCLUDE "^support/")
-  target_link_libraries(${name} PRIVATE leadline_test_support Catch2::Catch2WithMain rapidcheck ${ARGN})
+  target_link_libraries(${name} PRIVATE leadline_test_support Catch2::Catch2WithMain ${ARGN})
   target_compile_options(${name} PRIVATE -O0)
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT 1200)

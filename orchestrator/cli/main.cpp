@@ -123,7 +123,7 @@ void Invocation::print(const Json& value, const std::string& text) const {
 
 }  // namespace leadline::cli
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   using namespace leadline;
   cli::Invocation invocation;
   try {
@@ -140,4 +140,6 @@ int main(int argc, char** argv) {
     std::fprintf(stderr, "leadline: %s\n", cli::printable(refusal.what()).c_str());
     return refusal.status < 500 ? cli::kBadInput : cli::kFailed;
   }
+} catch (...) {
+  return leadline::cli::kFailed;
 }

@@ -109,8 +109,8 @@ std::string columns_text(const Json& columns) {
     const bool feature = column["role"] == "number" || column["role"] == "category";
     const std::string why = column.value("why", "");
     const std::string fate = feature ? "features" : column["role"].get<std::string>();
-    names_by_fate[why.empty() ? fate : fmt::format("{} ({})", fate, why)].push_back(
-        column["name"] == "" ? "(unnamed)" : column["name"]);
+    const std::string name = column["name"];
+    names_by_fate[why.empty() ? fate : fmt::format("{} ({})", fate, why)].push_back(name.empty() ? "(unnamed)" : name);
   }
   std::string text;
   for (auto& [fate, names] : names_by_fate) {

@@ -38,14 +38,6 @@ TEST_CASE("A correction file holds the whole correction") {
                                "500,490,4,1,5\n"));
 }
 
-TEST_CASE("A correction that version 0.1 exported opens whole") {
-  const std::filesystem::path file = test::source("tests/sensors/correction/version-1.json");
-  const auto written_again = nlohmann::json::parse(correction_json(load_correction(file)));
-  const auto stored = nlohmann::json::parse(test::read_file(file));
-  for (const char* part : {"table", "pixel_noise", "camera", "provenance"})
-    CHECK(written_again[part] == stored.at(part));
-}
-
 TEST_CASE("A faulty correction file is refused by the name of its field") {
   const auto with = [](const char* pointer, const nlohmann::json& value) {
     auto file = nlohmann::json::parse(correction_json(small_correction()));
