@@ -23,7 +23,8 @@ std::vector<Unit> usable_units(const Prior& prior, std::span<const Sibling> sibl
   std::vector<Unit> units;
   for (const Sibling& sibling : siblings) {
     Unit all = observations_of(sibling.placements, ReadingNoise(sibling.placements), reference_accuracy_mm);
-    std::erase_if(all, [&](const Observation& o) { return o.true_mm < prior.first_mm() || o.true_mm > prior.last_mm(); });
+    std::erase_if(all,
+                  [&](const Observation& o) { return o.true_mm < prior.first_mm() || o.true_mm > prior.last_mm(); });
     if (all.size() < 3) continue;
     std::ranges::stable_sort(all, {}, &Observation::true_mm);
     Unit& unit = units.emplace_back(std::min(all.size(), kMostPerSibling));
@@ -46,7 +47,8 @@ Prior about_curve(const Prior& general, const Fit& pooled) {
 
 void add_curve_uncertainty(Prior& prior, const Fit& pooled) {
   const std::vector<double> nodes_mm = evenly_spaced(prior.first_mm(), prior.last_mm(), kSharedNodes);
-  const Sketch sketch(pooled.population(), prior.first_mm(), prior.last_mm(), kSharedNodes, Sketch::Detail::kCovariance);
+  const Sketch sketch(pooled.population(), prior.first_mm(), prior.last_mm(), kSharedNodes,
+                      Sketch::Detail::kCovariance);
   const std::vector<double> covariance = sketch.covariance(nodes_mm, nodes_mm);
   const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(
       Eigen::MatrixXd::Map(covariance.data(), kSharedNodes, kSharedNodes));
@@ -75,6 +77,7 @@ Population fit_departures(const Prior& general, const Fit& pooled, const std::ve
 std::vector<Sketch> curves_of_units(const Population& departures) {
   const Prior& prior = departures.prior();
   std::vector<Sketch> curves;
+  curves.reserve(departures.cameras().size());
   for (std::size_t unit = 0; unit < departures.cameras().size(); ++unit) {
     curves.emplace_back(departures, prior.first_mm(), prior.last_mm(), kCurveNodes, Sketch::Detail::kVariance, unit);
   }

@@ -34,8 +34,9 @@ Eigen::ArrayXd mixture_quantile(const Eigen::ArrayXXd& means, const Eigen::Array
     below = -z * (1.5976 + 0.070566 * z.square());
     exp_in_place(std::span(below.data(), below.size()));
     below = (1 + below).inverse();
-    const Eigen::ArrayXd density = (below * (1 - below) * (1.5976 + 0.211698 * z.square()) * precisions).rowwise().mean();
-    guess += ((level - below.rowwise().mean()) / density).max(-longest_step).min(longest_step) ;
+    const Eigen::ArrayXd density =
+        (below * (1 - below) * (1.5976 + 0.211698 * z.square()) * precisions).rowwise().mean();
+    guess += ((level - below.rowwise().mean()) / density).max(-longest_step).min(longest_step);
   }
   return guess;
 }
@@ -54,9 +55,10 @@ std::vector<ErrorEstimate> estimates_at(const Population& population, std::span<
   const Eigen::ArrayXd upper = mixture_quantile(means, precisions, 0.95, mean + 1.7 * typical, 0.7 * typical);
   const Eigen::ArrayXd noise = by_site(each.noise, count).rowwise().mean();
   std::vector<ErrorEstimate> estimates;
+  estimates.reserve(count);
   for (Eigen::Index i = 0; i < mean.size(); ++i) {
-    estimates.push_back(
-        {mean[i], std::sqrt(squares.row(i).mean()), noise[i], std::min(lower[i], mean[i]), std::max(upper[i], mean[i])});
+    estimates.push_back({mean[i], std::sqrt(squares.row(i).mean()), noise[i], std::min(lower[i], mean[i]),
+                         std::max(upper[i], mean[i])});
   }
   return estimates;
 }
@@ -78,7 +80,8 @@ const ErrorEstimate& Mixture::node(long index) {
       return std::lerp(prior.min_mm, prior.max_mm, static_cast<double>(node) / kNodesAcross);
     };
     const long first = index - within;
-    block = estimates_at(population_, evenly_spaced(distance_mm(first), distance_mm(first + kNodesAtOnce - 1), kNodesAtOnce));
+    block = estimates_at(population_,
+                         evenly_spaced(distance_mm(first), distance_mm(first + kNodesAtOnce - 1), kNodesAtOnce));
   }
   return block[within];
 }
@@ -91,9 +94,10 @@ ErrorEstimate Mixture::at(double distance_mm) {
   const double share = along * kNodesAcross - static_cast<double>(below);
   const ErrorEstimate& near = node(below);
   const ErrorEstimate& far = node(below + 1);
-  const auto between = [&](double ErrorEstimate::*field) { return near.*field + share * (far.*field - near.*field); };
+  const auto between = [&](double ErrorEstimate::* field) { return near.*field + share * (far.*field - near.*field); };
   // A chord cuts the corner of a ripple, by an amount that the outer nodes show.
-  const double sag = (near.error_mm + far.error_mm - node(below - 1).error_mm - node(below + 2).error_mm) * share * (1 - share) / 4;
+  const double sag =
+      (near.error_mm + far.error_mm - node(below - 1).error_mm - node(below + 2).error_mm) * share * (1 - share) / 4;
   return {between(&ErrorEstimate::error_mm) + sag, between(&ErrorEstimate::epistemic_mm),
           between(&ErrorEstimate::aleatoric_mm), between(&ErrorEstimate::lower_mm) + sag,
           between(&ErrorEstimate::upper_mm) + sag};
@@ -104,12 +108,13 @@ Sketch::Sketch(const Population& population, double first_mm, double last_mm, st
     : first_mm_(first_mm), last_mm_(last_mm), mean_(nodes), variance_(nodes), noise_variance_(nodes) {
   constexpr std::size_t kHypotheses = 64;
   std::vector<Hypothesis> some;
+  some.reserve(kHypotheses);
   for (std::size_t h = 0; h < kHypotheses; ++h) {
     some.push_back(population.hypotheses()[h * population.hypotheses().size() / kHypotheses]);
   }
-  Posteriors each = posteriors(population.cameras()[camera], some,
-                               sites_at(population.prior(), evenly_spaced(first_mm, last_mm, nodes)),
-                               detail == Detail::kCovariance);
+  Posteriors each =
+      posteriors(population.cameras()[camera], some,
+                 sites_at(population.prior(), evenly_spaced(first_mm, last_mm, nodes)), detail == Detail::kCovariance);
   const auto size = static_cast<Eigen::Index>(nodes);
   const Eigen::ArrayXd mean = by_site(each.mean, nodes).rowwise().mean();
   const Eigen::ArrayXXd departures = by_site(each.mean, nodes).colwise() - mean;

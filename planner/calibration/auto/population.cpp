@@ -113,7 +113,7 @@ void Population::anneal() {
     heat = rise == 1 - heat ? 1 : heat + rise;
     move(heat, 6);
   }
-  move(1, 6);
+  move(1.0, 6);
   reconsider();
 }
 
@@ -127,7 +127,7 @@ void Population::update(std::vector<Point> points) {
     return;
   }
   resample(log_weights);
-  move(1, static_cast<int>(4 / std::sqrt(surviving)));
+  move(1.0, static_cast<int>(4 / std::sqrt(surviving)));
   reconsider();
 }
 
@@ -143,11 +143,11 @@ void Population::reconsider() {
     rival.hypotheses_[h].gross = gross.draw_largest(random_);
   }
   rival.log_likelihoods_ = log_likelihoods(rival.hypotheses_);
-  rival.move(1, 6);
+  rival.move(1.0, 6);
   std::vector<double> log_weights(hypotheses_.size());
   for (std::size_t h = 0; h < hypotheses_.size(); ++h) log_weights[h] = rival.log_posterior(h);
   rival.resample(log_weights);
-  rival.move(1, 18);
+  rival.move(1.0, 18);
   double advantage = 0;
   for (std::size_t h = 0; h < hypotheses_.size(); ++h) advantage += rival.log_posterior(h) - log_posterior(h);
   if (advantage > 2 * static_cast<double>(hypotheses_.size())) *this = std::move(rival);

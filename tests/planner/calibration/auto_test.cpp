@@ -202,6 +202,7 @@ TEST_CASE("Siblings halve a camera's error, and an odd unit comes out right and 
   parallel_for(kTypes, [&](std::size_t type) {
     Random random(type);
     std::vector<Sibling> siblings;
+    siblings.reserve(6);
     for (std::uint64_t k = 0; k < 6; ++k) {
       siblings.push_back({test::Rig{unit_of_type(type, random.fork(k)), random.fork(10 + k), 0.03}.sweep(20)});
     }
