@@ -25,6 +25,11 @@ double after_travel(const PickRequest& request, std::optional<std::uint32_t> fro
   return from && *from != to ? 1 / (1 + request.group_change_cost) : 1;
 }
 
+/// How strongly a rule is hedged: in full up to 100 labels, and not at all from 200, when the model has earned trust.
+double hedging(const LabelingRule& rule, const Examples& examples) {
+  return rule.hedged ? std::clamp(2 - static_cast<double>(examples.labels.size()) / 100, 0.0, 1.0) : 0;
+}
+
 struct Shortlist {
   std::vector<std::size_t> items;
   std::vector<float> rows;
@@ -84,7 +89,7 @@ Shortlist make_shortlist(const PickRequest& request, const LabelingRule& rule, c
     beliefs = believe_all(*model, Rows::of(pool.standardised(items), pool.raw().width));
     scores = rule.score(beliefs);
     // A young model's boundary is mostly wrong, so picks are scattered around it.
-    const double doubt = rule.hedged ? std::min(1.0, 40 / static_cast<double>(examples.labels.size())) : 0;
+    const double doubt = hedging(rule, examples) * std::min(1.0, 40 / static_cast<double>(examples.labels.size()));
     for (float& score : scores) score *= static_cast<float>(1 - doubt * random.uniform());
   } else {
     for (float& score : scores) score = static_cast<float>(1 - random.uniform());
@@ -110,16 +115,16 @@ Shortlist make_shortlist(const PickRequest& request, const LabelingRule& rule, c
 }
 
 /// Weighs a shortlist's scores by where its rows lie. The small powers let place decide only among similar scores.
-std::vector<double> spaced_scores(const std::vector<float>& scores, const LabelingRule& rule, bool guided,
+std::vector<double> spaced_scores(const std::vector<float>& scores, const LabelingRule& rule, bool guided, double hedge,
                                   Spacing& spacing) {
   std::vector<double> spaced(scores.begin(), scores.end());
   if (!rule.score) return spaced;
   for (std::size_t row = 0; row < spaced.size(); ++row) {
     spaced[row] *= guided ? spacing.freshness(row) : std::pow(spacing.isolation(row), 0.1);
   }
-  if (guided && rule.hedged) {
+  if (guided && hedge > 0) {
     const std::vector<float> reach = spacing.reach(scores);
-    for (std::size_t row = 0; row < spaced.size(); ++row) spaced[row] *= std::pow(0.1 + reach[row], 0.1);
+    for (std::size_t row = 0; row < spaced.size(); ++row) spaced[row] *= std::pow(0.1 + reach[row], 0.1 * hedge);
   }
   return spaced;
 }
@@ -164,7 +169,8 @@ std::vector<ItemPick> pick_batch(const PickRequest& request, const LabelingRule&
   std::optional<std::uint32_t> group = request.group;
   while (picks.size() < std::min(request.count, list.items.size())) {
     if (joint) list.scores = joint->scores();
-    const std::vector<double> scores = spaced_scores(list.scores, rule, model != nullptr, spacing);
+    const std::vector<double> scores =
+        spaced_scores(list.scores, rule, model != nullptr, hedging(rule, examples), spacing);
     std::size_t best = 0;
     double best_score = -1;
     for (std::size_t row = 0; row < list.items.size(); ++row) {

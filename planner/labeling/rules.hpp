@@ -15,7 +15,7 @@ struct LabelingRule {
   bool needs_members = false;
   /// Whether each pick is scored again by BatchBALD, given the labels that are awaited.
   bool joint = false;
-  /// Whether to doubt the scores while labels are few, and to prefer items that resemble others that score well.
+  /// Whether, while labels are few, to doubt the scores and prefer items that resemble others that score well.
   bool hedged = false;
 };
 
