@@ -70,21 +70,22 @@ Assessment assess_table(const Table& table, const AssessOptions& options) {
   const std::vector<double> scores = predictions.scores();
   const double threshold = planner::conformal_threshold(scores, options.alpha);
 
-  Assessment assessment{
-      .figures = {{"rows", scores.size()},
-                  {"score", kScoreNames[static_cast<int>(predictions.score)]},
-                  {"alpha", options.alpha},
-                  {"threshold", threshold_json(threshold)},
-                  {"rows_needed", rows_needed},
-                  {"coverage", describe_coverage(group_for_coverage(table, predictions, options.by), scores, threshold)}},
-      .fit = {predictions.score, options.alpha, threshold, scores.size(), predictions.classes}};
+  Assessment assessment{.figures = {{"rows", scores.size()},
+                                    {"score", kScoreNames[static_cast<int>(predictions.score)]},
+                                    {"alpha", options.alpha},
+                                    {"threshold", threshold_json(threshold)},
+                                    {"rows_needed", rows_needed},
+                                    {"coverage", describe_coverage(group_for_coverage(table, predictions, options.by),
+                                                                   scores, threshold)}},
+                        .fit = {predictions.score, options.alpha, threshold, scores.size(), predictions.classes}};
   if (predictions.has_classes()) {
     add_class_figures(predictions, threshold, assessment);
   } else {
     add_value_figures(predictions, threshold, assessment.figures);
   }
   if (options.adaptive) {
-    assessment.figures["adaptive"] = describe_stream(scores, options.alpha, *options.adaptive, assessment.fit.threshold);
+    assessment.figures["adaptive"] =
+        describe_stream(scores, options.alpha, *options.adaptive, assessment.fit.threshold);
   }
   return assessment;
 }

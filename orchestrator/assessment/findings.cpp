@@ -33,10 +33,12 @@ std::string temperature_sentence(const Json& figures) {
 
 Finding scores_finding(const Json& figures) {
   Finding finding{"Scores", {temperature_sentence(figures)}};
-  finding.table.columns = {{""}, {"Accuracy", true}, {"95% interval", true}, {"NLL", true}, {"Brier", true}, {"ECE", true}};
+  finding.table.columns = {{""},          {"Accuracy", true}, {"95% interval", true},
+                           {"NLL", true}, {"Brier", true},    {"ECE", true}};
   const auto add = [&](const char* name, const Json& scores) {
     finding.table.rows.push_back(
-        {name, percent_text(scores, "accuracy"), percent_text(scores, "accuracy_lower") + " to " + percent_text(scores, "accuracy_upper"),
+        {name, percent_text(scores, "accuracy"),
+         percent_text(scores, "accuracy_lower") + " to " + percent_text(scores, "accuracy_upper"),
          number_text(scores, "nll", 4), number_text(scores, "brier", 4), number_text(scores, "ece", 4)});
     finding.charts.push_back(summary::reliability_chart(scores["bins"]));
     finding.charts.back().title = name;
@@ -44,9 +46,11 @@ Finding scores_finding(const Json& figures) {
   add("As given", figures);
   if (figures.contains("after")) {
     add("After scaling", figures["after"]);
-    finding.sentences.emplace_back("For the figures after scaling, each half of the rows used the other half's temperature.");
+    finding.sentences.emplace_back(
+        "For the figures after scaling, each half of the rows used the other half's temperature.");
   } else {
-    finding.sentences.push_back(fmt::format("Testing it on rows that did not fit it takes {} rows.", planner::kRowsToHoldOut));
+    finding.sentences.push_back(
+        fmt::format("Testing it on rows that did not fit it takes {} rows.", planner::kRowsToHoldOut));
   }
   return finding;
 }
@@ -56,8 +60,9 @@ Finding reliability_finding(const Json& figures) {
   finding.table.columns = {{"Bin"}, {"Rows", true}, {"Predicted", true}, {"Observed", true}};
   for (const Json& bin : figures["bins"]) {
     if (bin["count"] == 0) continue;
-    finding.table.rows.push_back({number_text(bin, "lower", 1) + " to " + number_text(bin, "upper", 1), bin["count"].dump(),
-                                  percent_text(bin, "confidence"), percent_text(bin, "frequency")});
+    finding.table.rows.push_back({number_text(bin, "lower", 1) + " to " + number_text(bin, "upper", 1),
+                                  bin["count"].dump(), percent_text(bin, "confidence"),
+                                  percent_text(bin, "frequency")});
   }
   return finding;
 }
@@ -66,18 +71,22 @@ std::string threshold_sentence(const Json& figures) {
   const std::string promise = fmt::format("{:g}%", 100 * promised_coverage(figures));
   const bool sets = figures.contains("classes");
   if (figures["threshold"].is_null()) {
-    return fmt::format("Covering {} takes at least {} rows, and there are {}, so {}.", promise, figures["rows_needed"].dump(),
-                       figures["rows"].dump(), sets ? "each set holds every class" : "the interval is infinite");
+    return fmt::format("Covering {} takes at least {} rows, and there are {}, so {}.", promise,
+                       figures["rows_needed"].dump(), figures["rows"].dump(),
+                       sets ? "each set holds every class" : "the interval is infinite");
   }
   const std::string threshold = figure_text(figures["threshold"]);
   if (sets) {
-    return fmt::format("The classes with a probability of at least {:.4g} hold the truth {} of the time, and number {} on average.",
-                       1 - figures["threshold"].get<double>(), promise, number_text(figures, "mean_set_size", 2));
+    return fmt::format(
+        "The classes with a probability of at least {:.4g} hold the truth {} of the time, and number {} on average.",
+        1 - figures["threshold"].get<double>(), promise, number_text(figures, "mean_set_size", 2));
   }
-  const std::string interval = figures["score"] == "absolute"     ? "The prediction ± " + threshold
-                               : figures["score"] == "normalised" ? "The prediction ± " + threshold + " × its uncertainty"
-                                                                  : "The band, widened by " + threshold + " at each end,";
-  return fmt::format("{} holds the truth {} of the time, and is {} wide on average.", interval, promise, figure_text(figures["mean_width"]));
+  const std::string interval = figures["score"] == "absolute" ? "The prediction ± " + threshold
+                               : figures["score"] == "normalised"
+                                   ? "The prediction ± " + threshold + " × its uncertainty"
+                                   : "The band, widened by " + threshold + " at each end,";
+  return fmt::format("{} holds the truth {} of the time, and is {} wide on average.", interval, promise,
+                     figure_text(figures["mean_width"]));
 }
 
 Finding coverage_finding(const Json& figures) {
@@ -96,7 +105,8 @@ Finding coverage_finding(const Json& figures) {
     bars.y.push_back(group["coverage"]);
     if (group["upper"] < promised_coverage(figures)) short_of_promise.push_back(group["name"]);
   }
-  finding.sentences.emplace_back("That is an average over new rows drawn as these were, and not a promise for each group.");
+  finding.sentences.emplace_back(
+      "That is an average over new rows drawn as these were, and not a promise for each group.");
   if (!short_of_promise.empty()) {
     finding.sentences.push_back(fmt::format("It falls short for {} {}.", by, quote_list(short_of_promise)));
   }
@@ -110,15 +120,19 @@ Finding stream_finding(const Json& figures) {
   const auto line = [&](const char* name, const char* key, chart::Ink ink) {
     return chart::Line{name, summary::numbers(stream["course"]["row"]), summary::numbers(stream["course"][key]), ink};
   };
-  return {.heading = "Drift",
-          .sentences = {fmt::format("After the first {} rows, the adaptive threshold covered {}, and one fixed on those rows {}.",
-                                    stream["first_rows"].dump(), percent_text(stream, "coverage"), percent_text(stream, "fixed_coverage")),
-                        fmt::format("The threshold for the next row is {}.", figure_text(stream["next_threshold"]))},
-          .charts = {{.title = "Coverage along the stream",
-                      .x = {.label = "Row", .ticks = chart::Axis::Ticks::kWhole},
-                      .y = {"Covered", 0, 1.03, chart::Axis::Ticks::kPercent},
-                      .layers = {chart::Guide{"Promised", promised_coverage(figures)}, line("Fixed", "fixed_coverage", chart::nth_ink(1)),
-                                 line("Adaptive", "coverage", chart::nth_ink(0))}}}};
+  return {
+      .heading = "Drift",
+      .sentences = {fmt::format(
+                        "After the first {} rows, the adaptive threshold covered {}, and one fixed on those rows {}.",
+                        stream["first_rows"].dump(), percent_text(stream, "coverage"),
+                        percent_text(stream, "fixed_coverage")),
+                    fmt::format("The threshold for the next row is {}.", figure_text(stream["next_threshold"]))},
+      .charts = {{.title = "Coverage along the stream",
+                  .x = {.label = "Row", .ticks = chart::Axis::Ticks::kWhole},
+                  .y = {"Covered", 0, 1.03, chart::Axis::Ticks::kPercent},
+                  .layers = {chart::Guide{"Promised", promised_coverage(figures)},
+                             line("Fixed", "fixed_coverage", chart::nth_ink(1)),
+                             line("Adaptive", "coverage", chart::nth_ink(0))}}}};
 }
 
 }  // namespace
@@ -128,7 +142,9 @@ std::vector<Finding> findings_of(const Json& figures) {
   if (figures.contains("classes")) {
     findings = {scores_finding(figures), reliability_finding(figures)};
   } else {
-    findings = {{"Errors", {fmt::format("The RMSE is {}. On average, the prediction less the truth is {}.", figure_text(figures["rmse"]), figure_text(figures["bias"]))}}};
+    findings = {{"Errors",
+                 {fmt::format("The RMSE is {}. On average, the prediction less the truth is {}.",
+                              figure_text(figures["rmse"]), figure_text(figures["bias"]))}}};
   }
   findings.push_back(coverage_finding(figures));
   if (figures.contains("adaptive")) findings.push_back(stream_finding(figures));
@@ -138,10 +154,14 @@ std::vector<Finding> findings_of(const Json& figures) {
 std::string assessment_report(const Json& figures, std::string_view source) {
   report::Page page(fmt::format("Assessment of {}", source), fmt::format("{} predictions", figures["rows"].dump()));
   if (figures.contains("classes")) {
-    page.figures({{"Accuracy", percent_text(figures, "accuracy")}, {"ECE", number_text(figures, "ece", 3)},
-                  {"Temperature", number_text(figures, "temperature", 2)}, {"Mean set size", number_text(figures, "mean_set_size", 2)}});
+    page.figures({{"Accuracy", percent_text(figures, "accuracy")},
+                  {"ECE", number_text(figures, "ece", 3)},
+                  {"Temperature", number_text(figures, "temperature", 2)},
+                  {"Mean set size", number_text(figures, "mean_set_size", 2)}});
   } else {
-    page.figures({{"RMSE", figure_text(figures["rmse"])}, {"Threshold", figure_text(figures["threshold"])}, {"Mean width", figure_text(figures["mean_width"])}});
+    page.figures({{"RMSE", figure_text(figures["rmse"])},
+                  {"Threshold", figure_text(figures["threshold"])},
+                  {"Mean width", figure_text(figures["mean_width"])}});
   }
   for (const Finding& finding : findings_of(figures)) {
     page.heading(finding.heading);

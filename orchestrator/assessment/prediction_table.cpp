@@ -46,7 +46,8 @@ struct ClassColumns {
 ClassColumns find_class_columns(const Table& table) {
   // Logits come first: saved probabilities have often been rounded to 0 or 1.
   ClassColumns found = ClassColumns::find(table, {"logit", "logits"}, true);
-  if (found.columns.empty()) found = ClassColumns::find(table, {"probability", "probabilities", "prob", "proba"}, false);
+  if (found.columns.empty())
+    found = ClassColumns::find(table, {"probability", "probabilities", "prob", "proba"}, false);
   std::vector<std::string> sorted = found.classes;
   std::ranges::sort(sorted);
   if (sorted.size() > 1 && (sorted[0].empty() || std::ranges::adjacent_find(sorted) != sorted.end())) {
@@ -67,7 +68,8 @@ class TruthReader {
     if (label) return known_.emplace(text, *label).first->second;
     if (is_missing(text)) row.fail(column, "the label is missing; fill it in, or remove the row.");
     row.fail(column, lone_ ? fmt::format("{} is not a label that a lone column can be about; use 0 and 1, or two "
-                                         "names with --positive to say which one it is.", quote_cell(text))
+                                         "names with --positive to say which one it is.",
+                                         quote_cell(text))
                            : fmt::format("{} has no column; use one of {}.", quote_cell(text), quote_list(classes_)));
   }
 
@@ -95,7 +97,8 @@ void read_class_row(const Rows& row, const ClassColumns& found, std::vector<doub
   for (const std::size_t column : found.columns) {
     const double value = row.number(column);
     if (!found.logits && !(value >= 0 && value <= 1 + 1e-6)) {
-      row.fail(column, fmt::format("{} is not from 0 to 1; divide a percentage by 100, or name the column `logit`.", value));
+      row.fail(column,
+               fmt::format("{} is not from 0 to 1; divide a percentage by 100, or name the column `logit`.", value));
     }
     if (found.columns.size() == 1) values.push_back(found.logits ? 0 : std::max(1 - value, 0.0));
     values.push_back(value);
@@ -104,7 +107,8 @@ void read_class_row(const Rows& row, const ClassColumns& found, std::vector<doub
   if (found.logits || found.columns.size() == 1) return;
   // Allows for probabilities that were rounded to two decimals.
   if (std::abs(sum - 1) > std::min(0.0051 * static_cast<double>(found.columns.size()), 0.1)) {
-    row.fail(found.columns.back(), fmt::format("the row's probabilities sum to {:.4g}; give every class's, so that they sum to 1.", sum));
+    row.fail(found.columns.back(),
+             fmt::format("the row's probabilities sum to {:.4g}; give every class's, so that they sum to 1.", sum));
   }
   for (double& value : std::span(values).last(found.columns.size())) value /= sum;
 }
@@ -112,7 +116,9 @@ void read_class_row(const Rows& row, const ClassColumns& found, std::vector<doub
 PredictionTable read_classes(const Table& table, const ClassColumns& found, const PredictionOptions& options) {
   PredictionTable read{.classes = found.classes, .lone_column = found.columns.size() == 1};
   if (read.lone_column) {
-    const std::string positive = !options.positive.empty() ? options.positive : !found.classes[0].empty() ? found.classes[0] : "1";
+    const std::string positive = !options.positive.empty()   ? options.positive
+                                 : !found.classes[0].empty() ? found.classes[0]
+                                                             : "1";
     read.classes = {positive == "1" ? "0" : "not " + positive, positive};
   } else if (!options.positive.empty()) {
     table.fail("--positive is for a lone column, and this table has one for each class.");
@@ -143,7 +149,8 @@ planner::Band read_band(const Rows& row, ScoreKind score, std::size_t first, std
   const double other = bounded_number(row, second);
   // Fitted quantiles may cross, and the quantile score allows for that.
   if (score == ScoreKind::kQuantile) return planner::Band::quantile(value, other);
-  if (other < 1 / kLargestPrediction) row.fail(second, "an uncertainty must be above 0; correct it, or use --score absolute.");
+  if (other < 1 / kLargestPrediction)
+    row.fail(second, "an uncertainty must be above 0; correct it, or use --score absolute.");
   return planner::Band::normalised(value, other);
 }
 
@@ -151,9 +158,12 @@ PredictionTable read_values(const Table& table, const PredictionOptions& options
   const auto uncertainty = find_any(table, {"uncertainty", "sd", "std", "sigma"});
   const bool has_quantiles = table.find("lower") && table.find("upper");
   if (!has_quantiles && !table.find("prediction")) {
-    table.fail(fmt::format("it needs the columns probability and label, or prediction and truth, and has {}.", table.list_columns()));
+    table.fail(fmt::format("it needs the columns probability and label, or prediction and truth, and has {}.",
+                           table.list_columns()));
   }
-  PredictionTable read{options.score.value_or(has_quantiles ? ScoreKind::kQuantile : uncertainty ? ScoreKind::kNormalised : ScoreKind::kAbsolute)};
+  PredictionTable read{options.score.value_or(has_quantiles ? ScoreKind::kQuantile
+                                              : uncertainty ? ScoreKind::kNormalised
+                                                            : ScoreKind::kAbsolute)};
   const std::size_t first = table.require(read.score == ScoreKind::kQuantile ? "lower" : "prediction");
   std::size_t second = first;
   if (read.score == ScoreKind::kQuantile) second = table.require("upper");

@@ -41,7 +41,9 @@ struct PredictionTable {
   std::vector<double> truths;  ///< Empty without a column of truths.
 
   [[nodiscard]] bool has_classes() const { return score == ScoreKind::kClassSet; }
-  [[nodiscard]] std::size_t rows() const { return has_classes() ? probabilities.size() / classes.size() : bands.size(); }
+  [[nodiscard]] std::size_t rows() const {
+    return has_classes() ? probabilities.size() / classes.size() : bands.size();
+  }
   [[nodiscard]] planner::ClassPredictions class_predictions() const { return {probabilities, labels, classes.size()}; }
 
   /// The conformal score of each row, or nothing without the truth.

@@ -85,9 +85,9 @@ Json Lab::create_study(const Json& spec) {
   const Fields top(spec, "", {"name", "kind", "planner", "stop", "cost", "simulation"},
                    {"range", "camera", "reference", "labels", "pool", "requests", "robot", "schedule"});
   const db::StudyRow row{.name = top.name("name"),
-                   .kind = top.choice("kind", {"calibration", "labeling"}),
-                   .spec = with_stored_matcher(spec).dump(),
-                   .created_at = now()};
+                         .kind = top.choice("kind", {"calibration", "labeling"}),
+                         .spec = with_stored_matcher(spec).dump(),
+                         .created_at = now()};
   check_name(row.name);
   const std::string& name = row.name;
   std::unique_ptr<Study> study = make_study(row);

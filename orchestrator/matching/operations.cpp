@@ -32,9 +32,10 @@ VectorTable read_for_training(const Table& table, const VectorColumns& columns) 
   const auto groups = planner::group_rows(read.views.identities);
   const auto pairable = std::ranges::count_if(groups, [](const auto& rows) { return rows.size() > 1; });
   if (pairable < planner::kFewestIdentities) {
-    table.fail(fmt::format("column {} has {} identities with two or more rows, and holding some out takes {}; add "
-                           "more, or name the right column with --identity.",
-                           quote_cell(columns.identity), pairable, planner::kFewestIdentities));
+    table.fail(
+        fmt::format("column {} has {} identities with two or more rows, and holding some out takes {}; add "
+                    "more, or name the right column with --identity.",
+                    quote_cell(columns.identity), pairable, planner::kFewestIdentities));
   }
   return read;
 }
@@ -49,7 +50,8 @@ Json describe_table(const VectorTable& read) {
 Json describe_method(const planner::MethodFigures& figures) {
   Json json = {{"auc", figures.auc}};
   for (std::size_t k = 0; k < figures.true_accepts.size(); ++k) {
-    json["true_accepts"].push_back({{"false_accept_rate", planner::kFalseAcceptRates[k]}, {"rate", figures.true_accepts[k]}});
+    json["true_accepts"].push_back(
+        {{"false_accept_rate", planner::kFalseAcceptRates[k]}, {"rate", figures.true_accepts[k]}});
   }
   for (std::size_t k = 0; k < figures.errors.size(); ++k) {
     json["errors"].push_back({{"set_aside", planner::kSetAsideShares[k]}, {"equal_error", figures.errors[k]}});
@@ -90,12 +92,14 @@ Json query_tables(const MatcherFile& file, const Table& gallery, const Table& qu
   if (known.views.width != file.columns.features.size() || asked.views.width != known.views.width) {
     gallery.fail("its column of identities is one of the matcher's features; name another with --identity.");
   }
-  const planner::QueryAnswers answers = planner::query_gallery(file.matcher, known.views, asked.views.matrix(), options);
+  const planner::QueryAnswers answers =
+      planner::query_gallery(file.matcher, known.views, asked.views.matrix(), options);
   Json rows = Json::array();
   for (const planner::QueryAnswer& answer : answers.rows) {
     Json best = Json::array();
     for (const auto& [identity, score, mutual_likelihood] : answer.best) {
-      best.push_back({{"identity", known.identities[identity]}, {"score", score}, {"mutual_likelihood", mutual_likelihood}});
+      best.push_back(
+          {{"identity", known.identities[identity]}, {"score", score}, {"mutual_likelihood", mutual_likelihood}});
     }
     const auto [verdict, reason] = kMatchWords[static_cast<int>(answer.grounds)];
     Json row = {{"id", asked.ids[rows.size()]}, {"verdict", verdict}, {"reason", reason}, {"quality", answer.quality}};
@@ -113,7 +117,8 @@ Json query_tables(const MatcherFile& file, const Table& gallery, const Table& qu
 std::string answers_csv(const Json& reply) {
   std::vector<std::string> columns{"id", "verdict", "reason", "quality"};
   for (std::size_t rank = 1; rank <= reply["queries"][0]["best"].size(); ++rank) {
-    for (const char* name : {"identity", "score", "mutual_likelihood"}) columns.push_back(fmt::format("{}_{}", name, rank));
+    for (const char* name : {"identity", "score", "mutual_likelihood"})
+      columns.push_back(fmt::format("{}_{}", name, rank));
   }
   CsvWriter csv(columns);
   for (const Json& query : reply["queries"]) {

@@ -24,7 +24,8 @@ std::vector<std::string> vector_columns(const Table& table, const VectorColumns&
     if ((column.role == ColumnRole::kNumber || named) && !is_identity) names.push_back(column.name);
   }
   if (names.empty() || names.size() > kMaxVectorWidth) {
-    table.fail(fmt::format("a vector needs 1 to {} columns of numbers, and there are {}.", kMaxVectorWidth, names.size()));
+    table.fail(
+        fmt::format("a vector needs 1 to {} columns of numbers, and there are {}.", kMaxVectorWidth, names.size()));
   }
   return names;
 }
@@ -35,7 +36,8 @@ VectorTable read_vectors(const Table& table, VectorColumns columns) {
   if (!table.rows().next()) table.fail("there are no rows under the header.");
   const std::optional<std::size_t> identity = columns.identity.empty() ? std::nullopt : table.find(columns.identity);
   if (!columns.identity.empty() && !identity) {
-    table.fail(fmt::format("no column {} holds the identities; name one of {} with --identity.", quote_cell(columns.identity), table.list_columns()));
+    table.fail(fmt::format("no column {} holds the identities; name one of {} with --identity.",
+                           quote_cell(columns.identity), table.list_columns()));
   }
   columns.features = vector_columns(table, columns);
   std::vector<std::size_t> features;

@@ -17,7 +17,7 @@ struct NamedErrorModel {
 };
 
 constexpr std::array kErrorModels{
-    NamedErrorModel{"auto", make_auto_model},        NamedErrorModel{"bumps", make_bumps_model},
+    NamedErrorModel{"auto", make_auto_model},         NamedErrorModel{"bumps", make_bumps_model},
     NamedErrorModel{"ensemble", make_ensemble_model}, NamedErrorModel{"bagging", make_bagging_model},
     NamedErrorModel{"dropout", make_dropout_model},   NamedErrorModel{"variational", make_variational_model},
     NamedErrorModel{"mcmc", make_mcmc_model},

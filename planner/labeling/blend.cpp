@@ -51,7 +51,8 @@ Recipe best_recipe(const std::vector<HeldOut>& held_out, std::span<const int> la
     for (int notch = -5; notch <= 7; ++notch) {
       const double log_sharpness = 0.16 * notch;
       recipes.push_back({share, static_cast<float>(std::exp(log_sharpness))});
-      const double log_prior = kEvenness * std::log(share * (1 - share)) - std::pow(log_sharpness / kLogSharpnessDeviation, 2) / 2;
+      const double log_prior =
+          kEvenness * std::log(share * (1 - share)) - std::pow(log_sharpness / kLogSharpnessDeviation, 2) / 2;
       log_posterior.push_back(log_prior + log_likelihood(sharpened(mixed, recipes.back().sharpness), labels) -
                               optimism);
     }

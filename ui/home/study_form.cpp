@@ -38,7 +38,7 @@ void StudyForm::show_problem(const QString& message) {
 
 void StudyForm::reject(QWidget* field, const QString& message) {
   field->setFocus();
- if (auto* text = qobject_cast<QLineEdit*>(field)) text->selectAll();
+  if (auto* text = qobject_cast<QLineEdit*>(field)) text->selectAll();
   throw std::invalid_argument(message.toStdString());
 }
 

@@ -49,7 +49,8 @@ void WindowsEditor::add_window() {
   window->line->setLayout(
       row({window->who, days, Part(), window->from, label(tr("to")), window->to, window->budget, remove}));
   lines_->addWidget(window->line);
-  QWidget* before = windows_.size() == 1 ? static_cast<QWidget*>(zone_) : std::prev(window)->line->findChild<QPushButton*>();
+  QWidget* before =
+      windows_.size() == 1 ? static_cast<QWidget*>(zone_) : std::prev(window)->line->findChild<QPushButton*>();
   for (QWidget* field : window->line->findChildren<QWidget*>(Qt::FindDirectChildrenOnly)) {
     if (field->focusPolicy() != Qt::NoFocus) setTabOrder(std::exchange(before, field), field);
   }

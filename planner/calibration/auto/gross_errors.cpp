@@ -81,7 +81,8 @@ std::vector<double> GrossErrors::chances(std::span<const Hypothesis> hypotheses,
   for (std::size_t first = 0; first < odds.size(); first += n) {
     for (std::size_t i = 0, at = first; i < n; ++i, ++at) {
       const double surprise = left_out.residual[at] * left_out.residual[at] / left_out.variance[at];
-      odds[at] = std::clamp(heat * (log_tail_factors_[i] + (odds[at] + surprise * (1 - narrowing[at])) / 2), -12.0, 14.0);
+      odds[at] =
+          std::clamp(heat * (log_tail_factors_[i] + (odds[at] + surprise * (1 - narrowing[at])) / 2), -12.0, 14.0);
     }
   }
   exp_in_place(odds);

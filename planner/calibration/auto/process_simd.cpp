@@ -80,7 +80,8 @@ class Kernel {
                          {&noise_power_, &Hypothesis::noise_power},
                          {&offset_, &Hypothesis::offset},
                          {&slope_, &Hypothesis::slope},
-                         {&bend_, &Hypothesis::bend},{&bend_power_, &Hypothesis::bend_power},
+                         {&bend_, &Hypothesis::bend},
+                         {&bend_power_, &Hypothesis::bend_power},
                          {&wander_, &Hypothesis::wander},
                          {&rate_, &Hypothesis::wander_rate},
                          {&r1_, &Hypothesis::wander_r1},
@@ -275,7 +276,8 @@ std::vector<double> evidence_in_lanes(std::span<const Point> points, std::span<c
   return evidence;
 }
 
-LeftOut left_out_in_lanes(std::span<const Point> points, std::span<const Hypothesis> hypotheses, std::size_t first_point) {
+LeftOut left_out_in_lanes(std::span<const Point> points, std::span<const Hypothesis> hypotheses,
+                          std::size_t first_point) {
   const std::size_t n = points.size();
   const std::size_t count = hypotheses.size();
   LeftOut out{std::vector<double>(count), std::vector<double>(count * n, 0), std::vector<double>(count * n, 1)};

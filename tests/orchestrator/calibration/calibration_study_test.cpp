@@ -18,7 +18,8 @@ Json camera_study(const std::string& name, const char* changes = R"({"camera": {
 
 void tell_sweep(test::TestLab& bench, const std::string& name, test::Rig& rig, std::size_t placements) {
   for (const planner::Placement& placement : rig.sweep(placements)) {
-    bench.lab->post("studies/" + name + "/tell", {{"true_mm", placement.true_mm}, {"reading_mm", placement.reading_mm}});
+    bench.lab->post("studies/" + name + "/tell",
+                    {{"true_mm", placement.true_mm}, {"reading_mm", placement.reading_mm}});
   }
 }
 

@@ -20,7 +20,8 @@ TEST_CASE("A calibration's report holds every placement, and the change since th
     study["name"] = name;
     lab.lab->post("studies", study);
     for (int mm = 300; mm <= 3000; mm += 300) {
-      lab.lab->post(fmt::format("studies/{}/tell", name), {{"true_mm", mm}, {"reading_mm", mm + error_mm}, {"by", "=<b>"}});
+      lab.lab->post(fmt::format("studies/{}/tell", name),
+                    {{"true_mm", mm}, {"reading_mm", mm + error_mm}, {"by", "=<b>"}});
     }
   }
   lab.post("tell", {{"true_mm", 1000}, {"reading_mm", 1900}});
@@ -53,8 +54,9 @@ TEST_CASE("A campaign's report tells last night's work apart from today's") {
   label(12, "arm", true);
   lab.now = parse_time("2027-03-02T09:00Z");
   label(3, "labeler-1", false);
-  CHECK_THAT(report_of(lab), Contains("<dt>by arm</dt><dd>12</dd>") && !Contains("by labeler-1") && Contains("arm (robot)") &&
-                                 Contains("Learning curve") && Contains("Reliability") && Contains("Class balance"));
+  CHECK_THAT(report_of(lab), Contains("<dt>by arm</dt><dd>12</dd>") && !Contains("by labeler-1") &&
+                                 Contains("arm (robot)") && Contains("Learning curve") && Contains("Reliability") &&
+                                 Contains("Class balance"));
 }
 
 }  // namespace leadline
