@@ -20,6 +20,10 @@ std::string failure(std::string_view verb, const std::filesystem::path& path) {
   return fmt::format("Cannot {} {}: {}.", verb, path.string(), std::generic_category().message(errno));
 }
 
+bool put(std::string_view bytes, const File& file) {
+  return std::fwrite(bytes.data(), 1, bytes.size(), file.get()) == bytes.size() && std::fflush(file.get()) == 0;
+}
+
 }  // namespace
 
 std::string read_file(const std::filesystem::path& path, std::size_t max_bytes) {
@@ -43,14 +47,20 @@ std::string read_file(const std::filesystem::path& path, std::size_t max_bytes) 
 }
 
 void write_file(const std::filesystem::path& path, std::string_view bytes, Readers readers) {
+  namespace fs = std::filesystem;
+  if (fs::exists(path) && !fs::is_regular_file(path)) {  // A pipe or a device, such as /dev/null, is never replaced.
+    const File stream(std::fopen(path.c_str(), "wbe"), std::fclose);
+    if (!stream || !put(bytes, stream)) throw std::invalid_argument(failure("write", path));
+    return;
+  }
+  if (fs::is_symlink(path) && fs::exists(path)) return write_file(fs::canonical(path), bytes, readers);
   static std::atomic<unsigned> drafts = 0;
   const std::string draft = fmt::format("{}.{}-{}.part", path.string(), getpid(), drafts++);
   const int mode = readers == Readers::kOwner ? 0600 : 0666;
   const int descriptor = open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
   if (descriptor < 0) throw std::invalid_argument(failure("write", path));
   const File file(fdopen(descriptor, "wb"), std::fclose);
-  if (std::fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size() || std::fflush(file.get()) != 0 ||
-      fsync(descriptor) != 0 || std::rename(draft.c_str(), path.c_str()) != 0) {
+  if (!put(bytes, file) || fsync(descriptor) != 0 || std::rename(draft.c_str(), path.c_str()) != 0) {
     const std::string message = failure("write", path);
     unlink(draft.c_str());
     throw std::runtime_error(message);

@@ -66,7 +66,7 @@ inline std::string_view CsvSplitter::cell() {
 inline std::string_view CsvSplitter::bare_cell() {
   std::size_t length = 0;
   while (length < rest_.size() && !ends_cell(rest_[length])) ++length;
-  const std::string_view text(rest_.data(), length);
+  const std::string_view text = rest_.substr(0, length);
   rest_.remove_prefix(length);
   return length > 0 && (may_be_space(text.front()) || may_be_space(text.back())) ? trim_cell(text) : text;
 }

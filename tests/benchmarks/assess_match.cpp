@@ -72,10 +72,10 @@ void time_real_matching(Stopwatch& watch, const std::string& name, const char* i
   }
 }
 
-const Row assess_small("command/assess/1000-rows", time_assess_command<1000>);
-const Row assess_large("command/assess/1M-rows", time_assess_command<1'000'000>);
-const Row match_train("command/match-train/10000x128", time_match_train);
-const Row match_query("command/match-query/1000x1000x128", time_match_query);
+const Row assess_small("cli/assess/1000-rows", time_assess_command<1000>);
+const Row assess_large("cli/assess/1M-rows", time_assess_command<1'000'000>);
+const Row match_train("cli/match-train/10000x128", time_match_train);
+const Row match_query("cli/match-query/1000x1000x128", time_match_query);
 const Row biotac_clean("library/match-evaluate/biotac-clean",
                        [](Stopwatch& watch) { time_real_matching(watch, "biotac", "object", false); });
 const Row biotac_degraded("library/match-evaluate/biotac-degraded",

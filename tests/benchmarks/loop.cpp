@@ -13,7 +13,8 @@ namespace leadline::bench {
 namespace {
 
 Json default_calibration(const std::string& name = "s") {
-  Json study = test::calibration_study(R"({"planner": null, "camera": {"source": "simulated", "curve": "tof"}})");
+  Json study = test::calibration_study(
+      R"({"planner": null, "camera": {"source": "simulated", "curve": "tof", "render": false}})");
   study["name"] = name;
   return study;
 }
