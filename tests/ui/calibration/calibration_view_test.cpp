@@ -163,7 +163,8 @@ TEST_CASE_METHOD(Technician, "A gross error is marked in the plot, and a retake 
   wait_for("press R to retake");
   CHECK(sounds.back() == Sound::kTrouble);
   wait_until([this] {
-    const auto* points = std::get_if<chart::Points>(&all<ChartView>().front()->shown().layers.back());
+    const auto& layers = all<ChartView>().front()->shown().layers;  // Empty until the first details arrive.
+    const auto* points = layers.empty() ? nullptr : std::get_if<chart::Points>(&layers.back());
     return points != nullptr && points->marker == chart::Marker::kCross && points->x.size() == 1;
   });
 }
