@@ -14,6 +14,7 @@ function(leadline_tests name)
 endfunction()
 
 add_subdirectory(planner)
+add_subdirectory(claims)
 add_subdirectory(sensors)
 add_subdirectory(db)
 add_subdirectory(orchestrator)

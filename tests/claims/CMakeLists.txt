@@ -1,0 +1,1 @@
+leadline_tests(claims_tests leadline_planner)
