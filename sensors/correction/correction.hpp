@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -29,6 +30,18 @@ struct PixelNoise {
   bool operator==(const PixelNoise&) const = default;
 };
 
+/// What a calibration's verdict holds for.
+struct Coverage {
+  std::vector<std::array<double, 2>> distances_mm;  ///< Spans of true distance, each from its near end to its far one.
+  std::string region;                               ///< The part of the image, in words.
+  double confidence = 0;                            ///< The probability that the claim holds.
+  std::optional<double> tolerance_mm;
+  std::optional<double> tolerance_percent;
+  std::string summary;  ///< One sentence that says all of the above.
+
+  bool operator==(const Coverage&) const = default;
+};
+
 /// Where a correction came from. Empty text means unknown.
 struct Provenance {
   std::string study;
@@ -38,6 +51,8 @@ struct Provenance {
   std::int64_t placements = 0;
   std::string verdict;
   double origin_offset_mm = 0;  ///< The study's offset from the camera's front to its depth origin.
+  std::string verdict_reason;   ///< Why it did not pass, and what would settle it.
+  std::optional<Coverage> covers;
 
   bool operator==(const Provenance&) const = default;
 };

@@ -1,5 +1,6 @@
 #include "sensors/correction/correction_file.hpp"
 
+#include <algorithm>
 #include <array>
 #include <stdexcept>
 #include <type_traits>
@@ -43,12 +44,25 @@ void for_each_detail(auto& correction, const auto& visit) {
   visit("provenance", "model", provenance.model);
   visit("provenance", "placements", provenance.placements);
   visit("provenance", "verdict", provenance.verdict);
+  visit("provenance", "verdict_reason", provenance.verdict_reason);
   visit("provenance", "origin_offset_mm", provenance.origin_offset_mm);
+  if (auto& covers = provenance.covers) {
+    visit("covers", "distances_mm", covers->distances_mm);
+    visit("covers", "region", covers->region);
+    visit("covers", "confidence", covers->confidence);
+    visit("covers", "tolerance_mm", covers->tolerance_mm);
+    visit("covers", "tolerance_percent", covers->tolerance_percent);
+    visit("covers", "summary", covers->summary);
+  }
 }
 
 const Json* find_field(const Json& file, const char* section, const char* key) {
   if (!file.contains(section) || !file[section].contains(key) || file[section][key].is_null()) return nullptr;
   return &file[section][key];
+}
+
+bool is_span(const Json& span) {
+  return span.is_array() && span.size() == 2 && span[0].is_number() && span[1].is_number() && span[0] <= span[1];
 }
 
 template <class T>
@@ -62,10 +76,25 @@ void read_detail(const Json& file, const char* section, const char* key, T& valu
     expect(field->is_number() && *field >= 0 && *field <= 1e9, "a count");
   } else if constexpr (std::is_floating_point_v<T>) {
     expect(field->is_number(), "a number");
-  } else {
+  } else if constexpr (std::is_same_v<T, std::string>) {
     expect(field->is_string(), "text");
+  } else {
+    expect(field->is_array() && std::ranges::all_of(*field, is_span), "a list of [near, far] pairs");
   }
   field->get_to(value);
+}
+
+void read_detail(const Json& file, const char* section, const char* key, std::optional<double>& value) {
+  if (find_field(file, section, key) != nullptr) read_detail(file, section, key, value.emplace());
+}
+
+template <class T>
+void write_detail(Json& file, const char* section, const char* key, const T& value) {
+  if (value != T{}) file[section][key] = value;
+}
+
+void write_detail(Json& file, const char* section, const char* key, const std::optional<double>& value) {
+  if (value) file[section][key] = *value;
 }
 
 template <class Row, std::size_t kCount>
@@ -119,8 +148,8 @@ std::string correction_json(const Correction& correction) {
   Json file = {{"format", kFormat}, {"version", kVersion}};
   file["valid_range"] = {{"min_reading_mm", correction.min_reading_mm()},
                          {"max_reading_mm", correction.max_reading_mm()}};
-  for_each_detail(correction, [&]<class T>(const char* section, const char* key, const T& value) {
-    if (value != T{}) file[section][key] = value;
+  for_each_detail(correction, [&](const char* section, const char* key, const auto& value) {
+    write_detail(file, section, key, value);
   });
   write_rows(file["table"], correction.table, kTableColumns);
   if (!correction.pixel_noise.empty()) write_rows(file["pixel_noise"], correction.pixel_noise, kNoiseColumns);
@@ -151,6 +180,7 @@ Correction parse_correction(std::string_view json) {
   Correction correction;
   correction.table = read_rows(file, "table", kTableColumns);
   if (file.contains("pixel_noise")) correction.pixel_noise = read_rows(file, "pixel_noise", kNoiseColumns);
+  if (file.contains("covers") && file["covers"].is_object()) correction.provenance.covers.emplace();
   for_each_detail(correction,
                   [&](const char* section, const char* key, auto& to) { read_detail(file, section, key, to); });
   correction.check();

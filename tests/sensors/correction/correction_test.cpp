@@ -17,7 +17,9 @@ Correction small_correction() {
   return {.table = {{500, 490, 4, 1}, {1500, 1510, 8, 3}, {2500, 2450, 16, 9}},
           .pixel_noise = {{600, 1}, {1400, 5}},
           .camera = {"realsense", "D435", "0123", "5.15", "Default", 64, 48, 1},
-          .provenance = {"cam-07", "2027-01-02T08:00:00.000Z", "leadline 0.1.0", "auto", 12, "pass", -4.2}};
+          .provenance = {"cam-07", "2027-01-02T08:00:00.000Z", "leadline 0.1.0", "auto", 12, "inconclusive", -4.2,
+                         "The budget is spent.",
+                         Coverage{{{490, 1200}, {1500, 2450}}, "the centre", 0.95, 0.0, 0.5, "Within 0.5%."}}};
 }
 
 TEST_CASE("A correction is linear between its rows and silent outside them") {
@@ -50,6 +52,8 @@ TEST_CASE("A faulty correction file is refused by the name of its field") {
   CHECK_THROWS_WITH(with("/table/variance_mm2/2", -1), Contains("table.variance_mm2[2]"));
   CHECK_THROWS_WITH(with("/table/corrected_mm/3", 1), Contains("4 values where reading_mm has 3"));
   CHECK_THROWS_WITH(with("/camera/width", "wide"), Contains("camera.width"));
+  CHECK_THROWS_WITH(with("/covers/distances_mm/1/0", 9000), Contains("covers.distances_mm"));
+  CHECK_THROWS_WITH(with("/covers/tolerance_mm", "5"), Contains("covers.tolerance_mm"));
   CHECK_THROWS_WITH(parse_correction(std::string(100000, '[')), Contains("nested"));
   CHECK_THROWS_WITH(parse_correction(correction_json(small_correction()).substr(0, 200)), Contains("not whole JSON"));
 }
