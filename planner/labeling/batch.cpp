@@ -86,7 +86,7 @@ Shortlist make_shortlist(const PickRequest& request, const LabelingRule& rule, c
   Beliefs beliefs;
   std::vector<float> scores(items.size());
   if (model) {
-    beliefs = believe_all(*model, Rows::of(pool.standardised(items), pool.raw().width));
+    beliefs = believe_all(*model, Rows::of(pool.standardised(items), pool.width()));
     scores = rule.score(beliefs);
     // A young model's boundary is mostly wrong, so picks are scattered around it.
     const double doubt = hedging(rule, examples) * std::min(1.0, 40 / static_cast<double>(examples.labels.size()));
@@ -102,7 +102,7 @@ Shortlist make_shortlist(const PickRequest& request, const LabelingRule& rule, c
   // Uniform draws must not pass over copies.
   const std::vector<std::size_t> places =
       leading_places(worth, length, [&, seen = RowSet()](std::size_t place) mutable {
-        return !rule.score || seen.insert(bytes_of(pool.raw()[items[place]])).second;
+        return !rule.score || seen.insert(bytes_of(pool.raw(items[place]))).second;
       });
   Shortlist shortlist;
   for (const std::size_t place : places) {

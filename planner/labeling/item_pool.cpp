@@ -1,7 +1,10 @@
 #include "planner/labeling/item_pool.hpp"
 
+#include <algorithm>
 #include <numeric>
 #include <stdexcept>
+
+#include <fmt/format.h>
 
 namespace leadline::planner {
 
@@ -9,7 +12,7 @@ void ItemPool::add(std::vector<float> features, std::span<const std::uint32_t> g
   const std::size_t added = whole_rows(features, width_).count;
   if (!groups.empty()) {
     if (groups.size() != added) throw std::invalid_argument("Give a group for every item, or for none.");
-    groups_.resize(raw().count, kNoGroup);
+    groups_.resize(size(), kNoGroup);
     groups_.insert(groups_.end(), groups.begin(), groups.end());
   }
   if (features_.empty()) {
@@ -20,33 +23,68 @@ void ItemPool::add(std::vector<float> features, std::span<const std::uint32_t> g
   scaling_.reset();
 }
 
+std::size_t ItemPool::add_stray(std::span<const float> features) {
+  check_one_row(features);
+  const std::vector<float> copy(features.begin(), features.end());  // They may be another stray's.
+  stray_features_.insert(stray_features_.end(), copy.begin(), copy.end());
+  strays_.push_back({size(), population().count});
+  return strays_.back().item;
+}
+
+void ItemPool::replace(std::size_t item, std::span<const float> features) {
+  check_one_row(features);
+  if (item >= size()) throw std::invalid_argument(fmt::format("There is no item {}: the study has {}.", item, size()));
+  const Place place = place_of(item);
+  std::ranges::copy(features, (place.stray ? stray_features_ : features_).data() + place.offset);
+  if (!place.stray) scaling_.reset();
+}
+
+std::span<const float> ItemPool::raw(std::size_t item) const {
+  const Place place = place_of(item);
+  return std::span(place.stray ? stray_features_ : features_).subspan(place.offset, width_);
+}
+
 const Scaling& ItemPool::scaling() {
-  if (!scaling_) scaling_ = Scaling::of(raw());
+  if (!scaling_) scaling_ = Scaling::of(population());
   return *scaling_;
 }
 
 std::vector<float> ItemPool::standardised(std::span<const std::size_t> items) {
   std::vector<float> values;
   values.reserve(items.size() * width_);
-  const Rows rows = raw();
-  for (const std::size_t item : items) scaling().append(rows[item], values);
+  for (const std::size_t item : items) scaling().append(raw(item), values);
   return values;
 }
 
 std::vector<std::size_t> ItemPool::sample(std::size_t count, const std::function<bool(std::size_t)>& wanted,
                                           Random random) const {
-  const std::size_t size = raw().count;
-  // A stride that is coprime to the size visits every item once, with no list to shuffle.
+  const std::size_t size = population().count;
+  // A stride that is coprime to the size visits every row once, with no list to shuffle.
   auto stride = static_cast<std::size_t>(random.uniform(0.25, 0.75) * static_cast<double>(size));
   while (std::gcd(stride, size) > 1) ++stride;
   std::vector<std::size_t> items;
-  std::size_t item = random.below(size);
+  std::size_t row = random.below(size);
   for (std::size_t visited = 0; visited < size && items.size() < count; ++visited) {
+    const std::size_t item =
+        row + (std::ranges::upper_bound(strays_, row, {}, &Stray::population_before) - strays_.begin());
     if (wanted(item)) items.push_back(item);
-    item += stride;
-    if (item >= size) item -= size;
+    row += stride;
+    if (row >= size) row -= size;
   }
   return items;
+}
+
+ItemPool::Place ItemPool::place_of(std::size_t item) const {
+  const auto next = std::ranges::lower_bound(strays_, item, {}, &Stray::item);
+  const auto strays_before = static_cast<std::size_t>(next - strays_.begin());
+  const bool stray = next != strays_.end() && next->item == item;
+  return {stray, (stray ? strays_before : item - strays_before) * width_};
+}
+
+void ItemPool::check_one_row(std::span<const float> features) const {
+  if (features.size() != width_) {
+    throw std::invalid_argument(fmt::format("An item has {} features, not {}.", width_, features.size()));
+  }
 }
 
 }  // namespace leadline::planner

@@ -32,16 +32,16 @@ struct Learner::State {
   State(const LabelingOptions& chosen, std::size_t width) : options(chosen), pool(width), trainer(chosen) {}
 
   void check(ItemLabel label) const {
-    if (label.item >= pool.raw().count || label.label < 0 || static_cast<std::size_t>(label.label) >= options.classes) {
+    if (label.item >= pool.size() || label.label < 0 || static_cast<std::size_t>(label.label) >= options.classes) {
       throw std::invalid_argument(
           fmt::format("There is no item {} or no class {}: the study has {} items and {} classes.", label.item,
-                      label.label, pool.raw().count, options.classes));
+                      label.label, pool.size(), options.classes));
     }
   }
 
   /// Drops all that was derived from the labels from number `first` on.
   void forget(std::size_t first) {
-    rows.resize(std::min(rows.size(), first * pool.raw().width));
+    rows.resize(std::min(rows.size(), first * pool.width()));
     trainer.forget(first);
     limits.reset();
   }
@@ -51,11 +51,10 @@ struct Learner::State {
       scaled_by = pool.scaling();
       forget(0);
     }
-    const Rows raw = pool.raw();
-    for (std::size_t next = rows.size() / raw.width; next < items.size(); ++next) {
-      scaled_by.append(raw[items[next]], rows);
+    for (std::size_t next = rows.size() / pool.width(); next < items.size(); ++next) {
+      scaled_by.append(pool.raw(items[next]), rows);
     }
-    return {Rows::of(rows, raw.width), labels, options.classes};
+    return {Rows::of(rows, pool.width()), labels, options.classes};
   }
 
   const Classifier& model() { return trainer.catch_up(examples()); }
@@ -64,7 +63,7 @@ struct Learner::State {
     if (limits) return *limits;
     const auto items_sampled = pool.sample(1024, [](std::size_t) { return true; }, Random(options.seed).fork(1));
     const std::vector<float> ordinary = pool.standardised(items_sampled);
-    limits = find_ask_limits(model(), examples(), Rows::of(ordinary, pool.raw().width));
+    limits = find_ask_limits(model(), examples(), Rows::of(ordinary, pool.width()));
     return *limits;
   }
 
@@ -93,9 +92,9 @@ void Learner::add_items(std::vector<float> features, std::span<const std::uint32
   state_->limits.reset();
 }
 
-std::size_t Learner::items() const { return state_->pool.raw().count; }
+std::size_t Learner::items() const { return state_->pool.size(); }
 
-std::span<const float> Learner::features(std::size_t item) const { return state_->pool.raw()[item]; }
+std::span<const float> Learner::features(std::size_t item) const { return state_->pool.raw(item); }
 
 void Learner::add_label(ItemLabel label) {
   state_->check(label);
@@ -104,19 +103,29 @@ void Learner::add_label(ItemLabel label) {
   state_->labels.push_back(label.label);
 }
 
-void Learner::set_labels(std::vector<ItemLabel> labels) {
+void Learner::remove_label(std::size_t item) {
   State& state = *state_;
-  for (const ItemLabel& label : labels) state.check(label);
-  std::size_t same = 0;
-  while (same < std::min(labels.size(), state.items.size()) && labels[same].item == state.items[same] &&
-         labels[same].label == state.labels[same]) {
-    ++same;
-  }
-  state.forget(same);
-  state.items.resize(same);
-  state.labels.resize(same);
-  for (const ItemLabel& label : std::span(labels).subspan(same)) add_label(label);
+  const auto place = std::ranges::find(state.items, item) - state.items.begin();
+  if (place == std::ssize(state.items)) return;
+  state.forget(place);
+  state.items.erase(state.items.begin() + place);
+  state.labels.erase(state.labels.begin() + place);
 }
+
+std::size_t Learner::add_stray(std::span<const float> features) { return state_->pool.add_stray(features); }
+
+void Learner::replace_item(std::size_t item, std::span<const float> features) {
+  state_->pool.replace(item, features);
+  state_->forget(std::ranges::find(state_->items, item) - state_->items.begin());
+}
+
+std::optional<std::string> Learner::checkpoint() { return std::nullopt; }
+
+void Learner::restore(std::string_view /*checkpoint*/) {}
+
+std::size_t Learner::max_rows_at_once() const { return 400'000 / state_->options.classes; }
+
+std::size_t Learner::max_picks_at_once() const { return 1000; }
 
 std::vector<ItemPick> Learner::pick(const PickRequest& request) {
   State& state = *state_;

@@ -6,6 +6,8 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "planner/labeling/predictor.hpp"
@@ -37,9 +39,9 @@ struct ItemPick {
 
 /// The planner of one labeling study: holds the pool and the labels, picks items and predicts.
 ///
-/// Every answer is a function of the options, the pool and the labels in order, whatever calls came in between, so a
-/// restart gives the same picks. Adding only stores; the model catches up when next asked. Use from one thread at a
-/// time.
+/// Every answer is a function of the options and the sequence of changes to items and labels, whatever was asked in
+/// between, so a restart that repeats them gives the same picks. A change only stores; the model catches up when next
+/// asked. Use from one thread at a time.
 class Learner {
  public:
   /// Throws std::invalid_argument as `check_labeling_options` does.
@@ -51,12 +53,26 @@ class Learner {
   /// Appends rows of raw features, row-major, with NaN for a missing value. Move a large table in, so that it is held
   /// once. `groups` is empty, or has a number for each row.
   void add_items(std::vector<float> features, std::span<const std::uint32_t> groups = {});
+  /// Appends one item that a robot or a labeler sent, and returns its number. It can be labelled, but is never picked,
+  /// and has no part in the scaling or the limits of `ask`.
+  std::size_t add_stray(std::span<const float> features);
+  /// Mends an item's features. It keeps its label.
+  void replace_item(std::size_t item, std::span<const float> features);
   [[nodiscard]] std::size_t items() const;
   [[nodiscard]] std::span<const float> features(std::size_t item) const;
 
   void add_label(ItemLabel label);
-  /// Replaces all labels, as after a withdrawal. The fit is kept if the labels that it has seen still come first.
-  void set_labels(std::vector<ItemLabel> labels);
+  /// Withdraws the item's label, if it has one.
+  void remove_label(std::size_t item);
+
+  /// Bytes that spare a restart the fitting, if much has been done since the last `checkpoint` or `restore`.
+  std::optional<std::string> checkpoint();
+  /// Call once the changes have been repeated. No answer changes: bytes that are stale or damaged are ignored.
+  void restore(std::string_view checkpoint);
+
+  /// The most that one `predict` or `pick` should be given, to take about 2 s and 200 MB at most.
+  [[nodiscard]] std::size_t max_rows_at_once() const;
+  [[nodiscard]] std::size_t max_picks_at_once() const;
 
   /// Distinct items, in the order chosen. Fewer than asked for only when no more are available.
   std::vector<ItemPick> pick(const PickRequest& request);

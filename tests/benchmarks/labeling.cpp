@@ -68,8 +68,8 @@ void time_learner(Stopwatch& watch, Work work) {
   if (work == Work::kStep) return watch.time(15, [&] { campaign.run(1, 1); });
   if (work == Work::kPredict) return watch.time(5, [&] { campaign.learner.predict(pool.features); });
   watch.time(3, [&] {
-    campaign.learner.set_labels({});
-    campaign.learner.set_labels(campaign.told);
+    for (const planner::ItemLabel label : campaign.told) campaign.learner.remove_label(label.item);
+    for (const planner::ItemLabel label : campaign.told) campaign.learner.add_label(label);
     campaign.learner.pick(campaign.request(1));
   });
   watch.remark = fmt::format("{} labels", campaign.told.size());
