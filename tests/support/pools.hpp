@@ -28,6 +28,16 @@ struct MadeUpPool {
   }
 
   [[nodiscard]] planner::Rows rows() const { return planner::Rows::of(features, width); }
+
+  /// Each item `copies` times in a row, with its label, and with noise of deviation `jitter` on its features.
+  [[nodiscard]] MadeUpPool with_copies(std::size_t copies, double jitter, planner::Random random) const {
+    std::size_t next = 0;
+    return {labels.size() * copies, width, random, [&](std::span<float> x, planner::Random&) {
+              const std::size_t item = next++ / copies;
+              for (std::size_t k = 0; k < width; ++k) x[k] = rows()[item][k] + static_cast<float>(jitter) * x[k];
+              return labels[item];
+            }};
+  }
 };
 
 /// A noisy boundary in the first three features. Any others are irrelevant.
