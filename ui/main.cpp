@@ -5,8 +5,8 @@
 #include <QTranslator>
 #include <iostream>
 
-#include "orchestrator/common/version.hpp"
-#include "orchestrator/summary/wording.hpp"
+#include "orchestrator/api/version.hpp"
+#include "orchestrator/present/summary/wording.hpp"
 #include "ui/home/new_study.hpp"
 #include "ui/service/local_service.hpp"
 #include "ui/shell/station_window.hpp"

@@ -1,12 +1,12 @@
 // Whether a model's confidence can be trusted.
 #include <fmt/core.h>
 
-#include "orchestrator/assessment/assessment.hpp"
-#include "orchestrator/assessment/findings.hpp"
+#include "orchestrator/tools/assessment/assessment.hpp"
+#include "orchestrator/tools/assessment/findings.hpp"
 #include "orchestrator/cli/study_text.hpp"
-#include "orchestrator/common/files.hpp"
+#include "orchestrator/api/files.hpp"
 #include "orchestrator/service/lab_access.hpp"
-#include "orchestrator/table/spelling.hpp"
+#include "orchestrator/formats/table/spelling.hpp"
 
 namespace leadline::cli {
 namespace {

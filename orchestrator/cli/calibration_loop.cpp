@@ -4,8 +4,8 @@
 #include "orchestrator/cli/loops.hpp"
 #include "orchestrator/cli/study_text.hpp"
 #include "orchestrator/cli/terminal.hpp"
-#include "orchestrator/common/distance.hpp"
-#include "orchestrator/summary/calibration.hpp"
+#include "orchestrator/api/distance.hpp"
+#include "orchestrator/present/summary/calibration.hpp"
 
 namespace leadline::cli {
 namespace {

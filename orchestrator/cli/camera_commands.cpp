@@ -1,8 +1,8 @@
 // `leadline cameras` and `leadline measure`.
 #include <fmt/core.h>
 
-#include "orchestrator/capture/camera_json.hpp"
-#include "orchestrator/capture/camera_spec.hpp"
+#include "orchestrator/studies/capture/camera_json.hpp"
+#include "orchestrator/studies/capture/camera_spec.hpp"
 #include "orchestrator/cli/frame_inputs.hpp"
 #include "orchestrator/cli/study_text.hpp"
 #include "orchestrator/cli/terminal.hpp"

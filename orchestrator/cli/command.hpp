@@ -6,7 +6,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "orchestrator/common/json.hpp"
+#include "orchestrator/api/json.hpp"
 
 namespace leadline::cli {
 

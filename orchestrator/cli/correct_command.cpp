@@ -4,9 +4,9 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
-#include "orchestrator/capture/camera_spec.hpp"
+#include "orchestrator/studies/capture/camera_spec.hpp"
 #include "orchestrator/cli/frame_inputs.hpp"
-#include "orchestrator/common/files.hpp"
+#include "orchestrator/api/files.hpp"
 #include "sensors/correction/correction_file.hpp"
 #include "sensors/correction/frame_corrector.hpp"
 #include "sensors/files/depth_image.hpp"

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "orchestrator/cli/terminal.hpp"
-#include "orchestrator/lab/refusal.hpp"
+#include "orchestrator/api/refusal.hpp"
 #include "planner/numeric/parallel.hpp"
 #include "sensors/files/depth_image.hpp"
 

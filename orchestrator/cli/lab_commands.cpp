@@ -3,7 +3,7 @@
 
 #include "orchestrator/cli/study_text.hpp"
 #include "orchestrator/cli/terminal.hpp"
-#include "orchestrator/common/fields.hpp"
+#include "orchestrator/api/checks.hpp"
 #include "orchestrator/service/lab_access.hpp"
 
 namespace leadline::cli {

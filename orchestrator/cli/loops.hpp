@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "orchestrator/lab/call.hpp"
+#include "orchestrator/api/operations.hpp"
 
 namespace leadline::cli {
 

@@ -8,9 +8,9 @@
 #include <spdlog/spdlog.h>
 
 #include "orchestrator/cli/command.hpp"
-#include "orchestrator/common/address.hpp"
-#include "orchestrator/common/fields.hpp"
-#include "orchestrator/common/version.hpp"
+#include "orchestrator/api/address.hpp"
+#include "orchestrator/api/checks.hpp"
+#include "orchestrator/api/version.hpp"
 #include "orchestrator/service/wire.hpp"
 
 namespace leadline::cli {

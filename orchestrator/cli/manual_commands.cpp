@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include "orchestrator/cli/command.hpp"
-#include "orchestrator/common/version.hpp"
+#include "orchestrator/api/version.hpp"
 
 namespace leadline::cli {
 namespace {

@@ -3,9 +3,9 @@
 
 #include "orchestrator/cli/study_text.hpp"
 #include "orchestrator/cli/terminal.hpp"
-#include "orchestrator/common/files.hpp"
-#include "orchestrator/matching/operations.hpp"
-#include "orchestrator/summary/wording.hpp"
+#include "orchestrator/api/files.hpp"
+#include "orchestrator/tools/matching/operations.hpp"
+#include "orchestrator/present/summary/wording.hpp"
 #include "planner/matching/evaluation.hpp"
 
 namespace leadline::cli {

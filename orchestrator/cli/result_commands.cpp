@@ -5,12 +5,12 @@
 
 #include "orchestrator/cli/study_text.hpp"
 #include "orchestrator/cli/terminal.hpp"
-#include "orchestrator/common/files.hpp"
-#include "orchestrator/labeling/model_file.hpp"
+#include "orchestrator/api/files.hpp"
+#include "orchestrator/formats/model_file.hpp"
 #include "orchestrator/service/lab_access.hpp"
-#include "orchestrator/table/pool.hpp"
-#include "orchestrator/table/spelling.hpp"
-#include "orchestrator/table/table.hpp"
+#include "orchestrator/formats/table/pool.hpp"
+#include "orchestrator/formats/table/spelling.hpp"
+#include "orchestrator/formats/table/table.hpp"
 
 namespace leadline::cli {
 namespace {

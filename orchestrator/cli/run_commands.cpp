@@ -4,7 +4,7 @@
 #include "orchestrator/cli/loops.hpp"
 #include "orchestrator/cli/study_text.hpp"
 #include "orchestrator/cli/terminal.hpp"
-#include "orchestrator/lab/study_file.hpp"
+#include "orchestrator/formats/study_file.hpp"
 #include "orchestrator/service/lab_access.hpp"
 
 namespace leadline::cli {

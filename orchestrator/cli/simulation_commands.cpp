@@ -5,14 +5,14 @@
 
 #include "orchestrator/cli/study_text.hpp"
 #include "orchestrator/cli/terminal.hpp"
-#include "orchestrator/common/fields.hpp"
-#include "orchestrator/common/files.hpp"
-#include "orchestrator/lab/study_file.hpp"
+#include "orchestrator/api/checks.hpp"
+#include "orchestrator/api/files.hpp"
+#include "orchestrator/formats/study_file.hpp"
 #include "orchestrator/service/lab_access.hpp"
-#include "orchestrator/simulation/comparison.hpp"
-#include "orchestrator/simulation/findings.hpp"
-#include "orchestrator/simulation/simulate.hpp"
-#include "orchestrator/table/numbers.hpp"
+#include "orchestrator/tools/simulation/comparison.hpp"
+#include "orchestrator/tools/simulation/findings.hpp"
+#include "orchestrator/tools/simulation/simulate.hpp"
+#include "orchestrator/formats/table/numbers.hpp"
 #include "planner/numeric/parallel.hpp"
 
 namespace leadline::cli {

@@ -3,11 +3,11 @@
 
 #include "orchestrator/cli/study_text.hpp"
 #include "orchestrator/cli/terminal.hpp"
-#include "orchestrator/common/files.hpp"
-#include "orchestrator/lab/study_file.hpp"
+#include "orchestrator/api/files.hpp"
+#include "orchestrator/formats/study_file.hpp"
 #include "orchestrator/service/lab_access.hpp"
-#include "orchestrator/summary/wording.hpp"
-#include "orchestrator/table/table.hpp"
+#include "orchestrator/present/summary/wording.hpp"
+#include "orchestrator/formats/table/table.hpp"
 
 namespace leadline::cli {
 namespace {

@@ -7,10 +7,10 @@
 #include <pwd.h>
 #include <unistd.h>
 
-#include "orchestrator/summary/calibration.hpp"
-#include "orchestrator/summary/campaign.hpp"
-#include "orchestrator/summary/wording.hpp"
-#include "orchestrator/table/spelling.hpp"
+#include "orchestrator/present/summary/calibration.hpp"
+#include "orchestrator/present/summary/campaign.hpp"
+#include "orchestrator/present/summary/wording.hpp"
+#include "orchestrator/formats/table/spelling.hpp"
 
 namespace leadline::cli {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "orchestrator/cli/command.hpp"
-#include "orchestrator/summary/content.hpp"
+#include "orchestrator/present/summary/content.hpp"
 
 // What the commands on a study share.
 namespace leadline::cli {

@@ -4,8 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "orchestrator/common/json.hpp"
-#include "orchestrator/lab/refusal.hpp"
+#include "orchestrator/api/json.hpp"
+#include "orchestrator/api/refusal.hpp"
 
 namespace leadline {
 

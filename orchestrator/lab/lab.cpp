@@ -5,10 +5,10 @@
 
 #include <fmt/core.h>
 
-#include "orchestrator/calibration/calibration_study.hpp"
+#include "orchestrator/studies/calibration/calibration_study.hpp"
 #include "orchestrator/lab/routes.hpp"
-#include "orchestrator/labeling/labeling_study.hpp"
-#include "orchestrator/matching/quality_gate.hpp"
+#include "orchestrator/studies/labeling/labeling_study.hpp"
+#include "orchestrator/studies/labeling/quality_gate.hpp"
 
 namespace leadline {
 

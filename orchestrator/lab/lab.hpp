@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "db/lab_file.hpp"
-#include "orchestrator/common/time.hpp"
-#include "orchestrator/lab/call.hpp"
+#include "orchestrator/api/time.hpp"
+#include "orchestrator/api/operations.hpp"
 #include "orchestrator/lab/tokens.hpp"
 
 namespace leadline {

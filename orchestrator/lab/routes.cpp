@@ -4,10 +4,10 @@
 
 #include <fmt/core.h>
 
-#include "orchestrator/calibration/calibration_study.hpp"
-#include "orchestrator/capture/camera_json.hpp"
+#include "orchestrator/studies/calibration/calibration_study.hpp"
+#include "orchestrator/studies/capture/camera_json.hpp"
 #include "orchestrator/lab/lab.hpp"
-#include "orchestrator/labeling/labeling_study.hpp"
+#include "orchestrator/studies/labeling/labeling_study.hpp"
 
 namespace leadline {
 namespace {

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "db/lab_file.hpp"
-#include "orchestrator/common/fields.hpp"
-#include "orchestrator/common/time.hpp"
-#include "orchestrator/lab/call.hpp"
+#include "orchestrator/api/checks.hpp"
+#include "orchestrator/api/time.hpp"
+#include "orchestrator/api/operations.hpp"
 #include "orchestrator/lab/study_log.hpp"
 
 namespace leadline {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "orchestrator/lab/refusal.hpp"
+#include "orchestrator/api/refusal.hpp"
 
 namespace leadline {
 namespace {

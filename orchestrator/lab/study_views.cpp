@@ -1,6 +1,6 @@
 // What every kind of study shows of itself.
 #include "orchestrator/lab/study.hpp"
-#include "orchestrator/matching/quality_gate.hpp"
+#include "orchestrator/studies/labeling/quality_gate.hpp"
 
 namespace leadline {
 

@@ -4,9 +4,9 @@
 
 #include <fmt/core.h>
 
-#include "orchestrator/common/fields.hpp"
+#include "orchestrator/api/checks.hpp"
 #include "orchestrator/lab/lab.hpp"
-#include "orchestrator/lab/secrets.hpp"
+#include "orchestrator/formats/secrets.hpp"
 
 namespace leadline {
 

@@ -6,8 +6,8 @@
 #include <string>
 
 #include "db/lab_file.hpp"
-#include "orchestrator/common/time.hpp"
-#include "orchestrator/lab/call.hpp"
+#include "orchestrator/api/time.hpp"
+#include "orchestrator/api/operations.hpp"
 
 namespace leadline {
 

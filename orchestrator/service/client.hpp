@@ -3,8 +3,8 @@
 #include <memory>
 #include <stdexcept>
 
-#include "orchestrator/common/address.hpp"
-#include "orchestrator/lab/call.hpp"
+#include "orchestrator/api/address.hpp"
+#include "orchestrator/api/operations.hpp"
 
 namespace leadline {
 

@@ -6,12 +6,12 @@
 #include <boost/beast/websocket/rfc6455.hpp>
 #include <spdlog/spdlog.h>
 
-#include "orchestrator/common/fields.hpp"
-#include "orchestrator/common/version.hpp"
+#include "orchestrator/api/checks.hpp"
+#include "orchestrator/api/version.hpp"
 #include "orchestrator/lab/routes.hpp"
 #include "orchestrator/service/network.hpp"
 #include "orchestrator/service/wire.hpp"
-#include "orchestrator/table/table.hpp"
+#include "orchestrator/formats/table/table.hpp"
 
 namespace leadline {
 namespace {

@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "orchestrator/lab/secrets.hpp"
-#include "orchestrator/table/spelling.hpp"
+#include "orchestrator/formats/secrets.hpp"
+#include "orchestrator/formats/table/spelling.hpp"
 
 namespace leadline {
 namespace {

@@ -12,10 +12,10 @@
 #include <boost/asio/steady_timer.hpp>
 #include <spdlog/spdlog.h>
 
-#include "orchestrator/campaign/robots.hpp"
-#include "orchestrator/common/address.hpp"
-#include "orchestrator/common/files.hpp"
-#include "orchestrator/lab/secrets.hpp"
+#include "orchestrator/lab/robots/robots.hpp"
+#include "orchestrator/api/address.hpp"
+#include "orchestrator/api/files.hpp"
+#include "orchestrator/formats/secrets.hpp"
 #include "orchestrator/lab/study.hpp"
 #include "orchestrator/service/network.hpp"
 

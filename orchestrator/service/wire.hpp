@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "orchestrator/lab/call.hpp"
+#include "orchestrator/api/operations.hpp"
 
 // How calls and replies are spelt in HTTP.
 namespace leadline {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "orchestrator/matching/vector_table.hpp"
+#include "orchestrator/formats/vector_table.hpp"
 #include "planner/matching/encoder.hpp"
 #include "planner/matching/evaluation.hpp"
 #include "tests/benchmarks/benchmark.hpp"

@@ -3,8 +3,8 @@
 
 #include <fmt/core.h>
 
-#include "orchestrator/table/measurements.hpp"
-#include "orchestrator/table/pool.hpp"
+#include "orchestrator/formats/table/measurements.hpp"
+#include "orchestrator/formats/table/pool.hpp"
 #include "planner/numeric/random.hpp"
 #include "tests/benchmarks/benchmark.hpp"
 #include "tests/orchestrator/served_lab.hpp"

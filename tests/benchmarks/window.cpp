@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "orchestrator/summary/calibration.hpp"
+#include "orchestrator/present/summary/calibration.hpp"
 #include "planner/numeric/random.hpp"
 #include "tests/benchmarks/benchmark.hpp"
 #include "tests/ui/support/labeler.hpp"

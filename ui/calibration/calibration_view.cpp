@@ -1,7 +1,7 @@
 #include "ui/calibration/calibration_view.hpp"
 
-#include "orchestrator/summary/calibration.hpp"
-#include "orchestrator/summary/wording.hpp"
+#include "orchestrator/present/summary/calibration.hpp"
+#include "orchestrator/present/summary/wording.hpp"
 #include "ui/widgets/dialogs.hpp"
 
 namespace leadline::ui {

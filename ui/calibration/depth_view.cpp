@@ -5,7 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "orchestrator/summary/wording.hpp"
+#include "orchestrator/present/summary/wording.hpp"
 #include "ui/widgets/controls.hpp"
 #include "ui/widgets/theme.hpp"
 

@@ -4,7 +4,7 @@
 #include <QImage>
 #include <QWidget>
 
-#include "orchestrator/common/json.hpp"
+#include "orchestrator/api/json.hpp"
 
 namespace leadline::ui {
 

@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "orchestrator/summary/calibration.hpp"
-#include "orchestrator/summary/wording.hpp"
+#include "orchestrator/present/summary/calibration.hpp"
+#include "orchestrator/present/summary/wording.hpp"
 
 namespace leadline::ui {
 

@@ -2,8 +2,8 @@
 
 #include <QCoreApplication>
 
-#include "orchestrator/common/distance.hpp"
-#include "orchestrator/common/json.hpp"
+#include "orchestrator/api/distance.hpp"
+#include "orchestrator/api/json.hpp"
 #include "ui/widgets/chart_view.hpp"
 #include "ui/widgets/controls.hpp"
 

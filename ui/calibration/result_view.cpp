@@ -1,6 +1,6 @@
 #include "ui/calibration/result_view.hpp"
 
-#include "orchestrator/summary/calibration.hpp"
+#include "orchestrator/present/summary/calibration.hpp"
 #include "ui/widgets/dialogs.hpp"
 
 namespace leadline::ui {

@@ -4,8 +4,8 @@
 #include <QWidget>
 #include <optional>
 
-#include "orchestrator/chart/palette.hpp"
-#include "orchestrator/common/distance.hpp"
+#include "orchestrator/present/chart/palette.hpp"
+#include "orchestrator/api/distance.hpp"
 
 // What the operator reads from across the room.
 namespace leadline::ui {

@@ -1,7 +1,7 @@
 #include "ui/campaign/campaign_view.hpp"
 
-#include "orchestrator/summary/campaign.hpp"
-#include "orchestrator/summary/wording.hpp"
+#include "orchestrator/present/summary/campaign.hpp"
+#include "orchestrator/present/summary/wording.hpp"
 #include "ui/widgets/dialogs.hpp"
 
 namespace leadline::ui {

@@ -1,7 +1,7 @@
 #include "ui/campaign/maps_tab.hpp"
 
-#include "orchestrator/summary/campaign.hpp"
-#include "orchestrator/summary/wording.hpp"
+#include "orchestrator/present/summary/campaign.hpp"
+#include "orchestrator/present/summary/wording.hpp"
 
 namespace leadline::ui {
 

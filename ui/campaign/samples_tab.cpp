@@ -1,6 +1,6 @@
 #include "ui/campaign/samples_tab.hpp"
 
-#include "orchestrator/summary/campaign.hpp"
+#include "orchestrator/present/summary/campaign.hpp"
 #include "ui/widgets/dialogs.hpp"
 
 namespace leadline::ui {

@@ -1,6 +1,6 @@
 #include "ui/home/calibration_form.hpp"
 
-#include "orchestrator/summary/wording.hpp"
+#include "orchestrator/present/summary/wording.hpp"
 #include "ui/home/new_study.hpp"
 #include "ui/widgets/dialogs.hpp"
 

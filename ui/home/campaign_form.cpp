@@ -3,9 +3,9 @@
 #include <QFileInfo>
 #include <QRegularExpression>
 
-#include "orchestrator/common/files.hpp"
-#include "orchestrator/common/limits.hpp"
-#include "orchestrator/summary/wording.hpp"
+#include "orchestrator/api/files.hpp"
+#include "orchestrator/api/limits.hpp"
+#include "orchestrator/present/summary/wording.hpp"
 #include "ui/widgets/background.hpp"
 #include "ui/widgets/dialogs.hpp"
 

@@ -3,7 +3,7 @@
 #include <QPainter>
 #include <QStyledItemDelegate>
 
-#include "orchestrator/summary/wording.hpp"
+#include "orchestrator/present/summary/wording.hpp"
 #include "ui/home/new_study.hpp"
 #include "ui/widgets/theme.hpp"
 

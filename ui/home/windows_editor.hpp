@@ -8,7 +8,7 @@
 #include <array>
 #include <list>
 
-#include "orchestrator/common/json.hpp"
+#include "orchestrator/api/json.hpp"
 #include "ui/widgets/controls.hpp"
 
 namespace leadline::ui {

@@ -2,7 +2,7 @@
 
 #include <QScrollArea>
 
-#include "orchestrator/summary/wording.hpp"
+#include "orchestrator/present/summary/wording.hpp"
 
 namespace leadline::ui {
 namespace {

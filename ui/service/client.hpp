@@ -11,8 +11,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "orchestrator/common/address.hpp"
-#include "orchestrator/common/json.hpp"
+#include "orchestrator/api/address.hpp"
+#include "orchestrator/api/json.hpp"
 
 namespace leadline::ui {
 

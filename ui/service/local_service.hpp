@@ -4,7 +4,7 @@
 #include <QDeadlineTimer>
 #include <filesystem>
 
-#include "orchestrator/common/address.hpp"
+#include "orchestrator/api/address.hpp"
 
 namespace leadline::ui {
 

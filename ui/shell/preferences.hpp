@@ -2,7 +2,7 @@
 
 #include <QString>
 
-#include "orchestrator/common/distance.hpp"
+#include "orchestrator/api/distance.hpp"
 #include "ui/widgets/theme.hpp"
 
 namespace leadline::ui {

@@ -2,7 +2,7 @@
 
 #include <QFile>
 
-#include "orchestrator/common/files.hpp"
+#include "orchestrator/api/files.hpp"
 #include "ui/widgets/background.hpp"
 #include "ui/widgets/dialogs.hpp"
 

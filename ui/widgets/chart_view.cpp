@@ -3,7 +3,7 @@
 #include <QPainter>
 #include <cmath>
 
-#include "orchestrator/chart/canvas.hpp"
+#include "orchestrator/present/chart/canvas.hpp"
 #include "ui/widgets/controls.hpp"
 #include "ui/widgets/theme.hpp"
 

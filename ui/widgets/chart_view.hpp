@@ -3,7 +3,7 @@
 #include <QPixmap>
 #include <QWidget>
 
-#include "orchestrator/chart/chart.hpp"
+#include "orchestrator/present/chart/chart.hpp"
 
 namespace leadline::ui {
 

@@ -11,7 +11,7 @@
 #include <string>
 #include <vector>
 
-#include "orchestrator/summary/content.hpp"
+#include "orchestrator/present/summary/content.hpp"
 
 // The small parts that views are built from. A `role` is one of the style sheet's, and all text is plain text.
 namespace leadline::ui {

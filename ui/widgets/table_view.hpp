@@ -3,7 +3,7 @@
 #include <QTableView>
 #include <vector>
 
-#include "orchestrator/summary/content.hpp"
+#include "orchestrator/present/summary/content.hpp"
 
 namespace leadline::ui {
 

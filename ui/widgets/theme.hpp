@@ -3,7 +3,7 @@
 #include <QColor>
 #include <QFont>
 
-#include "orchestrator/chart/palette.hpp"
+#include "orchestrator/present/chart/palette.hpp"
 
 namespace leadline::ui {
 

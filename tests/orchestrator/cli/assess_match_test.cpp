@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "orchestrator/common/json.hpp"
+#include "orchestrator/api/json.hpp"
 #include "tests/support/identities.hpp"
 #include "tests/support/process.hpp"
 

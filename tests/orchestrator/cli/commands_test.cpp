@@ -3,7 +3,7 @@
 
 #include <catch2/catch.hpp>
 
-#include "orchestrator/common/address.hpp"
+#include "orchestrator/api/address.hpp"
 #include "tests/orchestrator/test_lab.hpp"
 #include "tests/support/process.hpp"
 

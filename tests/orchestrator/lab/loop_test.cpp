@@ -3,7 +3,7 @@
 
 #include <catch2/catch.hpp>
 
-#include "orchestrator/lab/study_file.hpp"
+#include "orchestrator/formats/study_file.hpp"
 #include "planner/numeric/random.hpp"
 #include "sensors/correction/correction_file.hpp"
 #include "tests/orchestrator/test_lab.hpp"

@@ -2,7 +2,7 @@
 #include <catch2/catch.hpp>
 
 #include "orchestrator/lab/lab.hpp"
-#include "orchestrator/labeling/model_file.hpp"
+#include "orchestrator/formats/model_file.hpp"
 #include "sensors/correction/correction_file.hpp"
 #include "tests/support/files.hpp"
 

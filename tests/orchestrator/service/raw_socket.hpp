@@ -9,7 +9,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "orchestrator/common/address.hpp"
+#include "orchestrator/api/address.hpp"
 
 namespace leadline::test {
 

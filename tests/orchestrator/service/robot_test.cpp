@@ -2,7 +2,7 @@
 
 #include <catch2/catch.hpp>
 
-#include "orchestrator/campaign/robots.hpp"
+#include "orchestrator/lab/robots/robots.hpp"
 #include "tests/orchestrator/served_lab.hpp"
 #include "tests/orchestrator/test_lab.hpp"
 

@@ -1,0 +1,7 @@
+#include "orchestrator/api/version.hpp"
+
+namespace leadline {
+
+std::string_view version() { return LEADLINE_VERSION; }
+
+}  // namespace leadline

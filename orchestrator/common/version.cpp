@@ -1,7 +1,0 @@
-#include "orchestrator/common/version.hpp"
-
-namespace leadline {
-
-std::string_view version() { return LEADLINE_VERSION; }
-
-}  // namespace leadline

@@ -1,0 +1,94 @@
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "orchestrator/formats/table/csv_layout.hpp"
+#include "orchestrator/formats/table/csv_splitter.hpp"
+#include "orchestrator/formats/table/records.hpp"
+#include "orchestrator/formats/table/spelling.hpp"
+
+namespace leadline {
+namespace {
+
+bool names_a_summary(std::string_view cell) {
+  if (cell.empty() || cell.front() < 'A') return false;
+  const std::vector<std::string> words = name_words(cell);
+  return !words.empty() &&
+         is_one_of(words.back(), {"total", "totals", "sum", "mean", "average", "median", "std", "min", "max", "count"});
+}
+
+class CsvRecords : public Records {
+ public:
+  CsvRecords(CsvSplitter splitter, CsvLayout layout) : splitter_(std::move(splitter)), layout_(std::move(layout)) {
+    // People leave off an empty label or note at the end of a row. A number left out may have shifted the rest.
+    for (std::size_t column = 0; column < width(); ++column) {
+      const std::string key = column_key(layout_.columns[column]);
+      if (layout_.holds_numbers[column] && !is_one_of(key, {"", "label"})) least_cells_ = column + 1;
+    }
+    starts_with_number_ = layout_.holds_numbers[0] && !is_one_of(column_key(layout_.columns[0]), {"id", "item"});
+  }
+
+  std::unique_ptr<Records> clone() const override { return std::make_unique<CsvRecords>(*this); }
+
+  std::size_t next(std::vector<std::string_view>& cells) override {
+    std::size_t line = splitter_.next(cells);
+    while (line != 0 && is_no_data(cells)) line = splitter_.next(cells);
+    if (line == 0) return 0;
+    if (cells.size() != width()) fit_to_header(cells, line);
+    if (is_one_of(cells[0], {"Total", "TOTAL", "Totals", "Grand Total"})) {
+      fail_at_line(splitter_.source(), line, "this looks like a row of totals; delete it, or rename its first cell.");
+    }
+    return line;
+  }
+
+ private:
+  std::size_t width() const { return layout_.columns.size(); }
+
+  /// A comment, a summary under the numbers, or the header again where files were joined.
+  bool is_no_data(const std::vector<std::string_view>& cells) const {
+    return (cells.size() == 1 && width() > 1 && cells[0].starts_with('#')) ||
+           (starts_with_number_ && names_a_summary(cells[0])) || repeats_header(cells);
+  }
+
+  bool repeats_header(const std::vector<std::string_view>& cells) const {
+    // A header of numbers, such as 0,1, may equal a row of data.
+    return std::ranges::equal(cells, layout_.header) &&
+           std::ranges::any_of(cells, [](std::string_view cell) { return !cell.empty() && cell.front() >= 'A'; });
+  }
+
+  void fit_to_header(std::vector<std::string_view>& cells, std::size_t line) const {
+    while (cells.size() > width() && cells.back().empty()) cells.pop_back();
+    if (cells.size() > width() || cells.size() < least_cells_) {
+      const char* const fix = cells.size() < width() ? "leave a cell empty where a value is missing"
+                              : splitter_.separator() == ','
+                                  ? "name every column, and quote text and numbers that hold a comma"
+                                  : "name every column, and quote text that holds the separator";
+      fail_at_line(splitter_.source(), line,
+                   fmt::format("the row has {} cells and the header {}; {}.", cells.size(), width(), fix));
+    }
+    cells.resize(width());
+  }
+
+  CsvSplitter splitter_;
+  CsvLayout layout_;
+  std::size_t least_cells_ = 1;
+  bool starts_with_number_ = false;
+};
+
+}  // namespace
+
+OpenedTable open_csv(std::string_view text, const std::string& source) {
+  CsvLayout layout = find_csv_layout(text, source);
+  CsvSplitter splitter(text, layout.separator, source);
+  std::vector<std::string_view> skipped;
+  for (std::size_t row = 0; row < layout.rows_before_body; ++row) splitter.next(skipped);
+
+  OpenedTable table{.columns = layout.columns,
+                    .separator = layout.separator,
+                    .numbers_may_hold_commas = layout.separator != ',' || text.find('"') != std::string_view::npos};
+  table.body = std::make_unique<CsvRecords>(std::move(splitter), std::move(layout));
+  return table;
+}
+
+}  // namespace leadline

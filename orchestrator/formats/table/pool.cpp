@@ -1,0 +1,260 @@
+#include "orchestrator/formats/table/pool.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <functional>
+#include <map>
+#include <numbers>
+#include <set>
+#include <stdexcept>
+#include <tuple>
+#include <utility>
+
+#include <fmt/core.h>
+#include <sodium.h>
+
+#include "orchestrator/formats/table/numbers.hpp"
+#include "orchestrator/formats/table/pool_columns.hpp"
+#include "orchestrator/formats/table/records.hpp"
+#include "orchestrator/formats/table/spelling.hpp"
+#include "sensors/files/npy.hpp"
+
+namespace leadline {
+namespace {
+
+struct GraspColumns {
+  std::size_t x, y, angle, width;
+  double degrees_per_unit;
+
+  std::optional<GraspDrawing> read(const Rows& row) const {
+    const auto value = [&](std::size_t column) { return static_cast<float>(row.try_number(column).value_or(NAN)); };
+    const GraspDrawing grasp{value(x), value(y), static_cast<float>(value(angle) * degrees_per_unit), value(width)};
+    return std::isfinite(grasp.x_px + grasp.y_px + grasp.angle_deg + grasp.width_px) ? std::optional(grasp)
+                                                                                     : std::nullopt;
+  }
+};
+
+std::optional<GraspColumns> find_grasp_columns(const Table& table) {
+  const auto x = table.find("grasp_x_px");
+  const auto y = table.find("grasp_y_px");
+  const auto width = table.find("grasp_width_px");
+  const auto degrees = table.find("grasp_angle_deg");
+  const auto angle = degrees ? degrees : table.find("grasp_angle_rad");
+  if (!x || !y || !width || !angle) return std::nullopt;
+  return GraspColumns{*x, *y, *angle, *width, degrees ? 1 : 180 / std::numbers::pi};
+}
+
+struct FeatureColumn {
+  std::size_t index;
+  const PoolColumn* schema;
+
+  void read(const Rows& row, std::vector<float>& features) const {
+    if (schema->role == ColumnRole::kCategory) return schema->append_category(row.text(index), features);
+    const std::optional<double> value = row.try_number(index);
+    if (!value || std::abs(*value) > kLargestFeature) {
+      row.fail(index, fmt::format("{} is {}; correct it, or leave the cell empty.", quote_cell(row.text(index)),
+                                  value ? "too large" : "not a number like the rest of its column"));
+    }
+    features.push_back(static_cast<float>(*value));
+  }
+};
+
+/// Empty for a later table of labels alone.
+std::vector<FeatureColumn> find_feature_columns(const Table& table, const PoolSchema& schema, bool may_lack_all) {
+  const auto is_present = [&](const PoolColumn& column) { return column.width() > 0 && table.find(column.name); };
+  if (may_lack_all && std::ranges::none_of(schema.columns, is_present)) return {};
+  std::vector<FeatureColumn> found;
+  for (const PoolColumn& column : schema.columns) {
+    if (column.width() > 0) found.push_back({table.require(column.name), &column});
+  }
+  if (found.empty()) table.fail("no column can be a feature; add columns of numbers, or of text that repeats.");
+  return found;
+}
+
+std::vector<std::string> classes_in(const Table& table, std::size_t column) {
+  std::set<std::string, std::less<>> classes;
+  for (Rows row = table.rows(); row.next();) {
+    if (!is_missing(row.text(column))) classes.emplace(trim_cell(row.text(column)));
+  }
+  return {classes.begin(), classes.end()};
+}
+
+/// Remembers each spelling, since a million rows hold only a few.
+class LabelReader {
+ public:
+  explicit LabelReader(const std::vector<std::string>& classes) : classes_(classes) {
+    for (std::size_t index = 0; index < classes.size(); ++index) known_.emplace(classes[index], index);
+  }
+
+  int read(const Rows& row, std::size_t column) {
+    const std::string_view text = trim_cell(row.text(column));
+    if (const auto known = known_.find(text); known != known_.end()) return known->second;
+    const std::optional<int> label = match_class(classes_, text);
+    if (!label && !is_missing(text)) {
+      row.fail(column, fmt::format("{} is not a class; use one of {}, or leave the cell empty.", quote_cell(text),
+                                   quote_list(classes_)));
+    }
+    return known_.emplace(text, label.value_or(kNoLabel)).first->second;
+  }
+
+ private:
+  const std::vector<std::string>& classes_;
+  std::map<std::string, int, std::less<>> known_;
+};
+
+void read_items(const Table& table, const ItemColumns& item, const std::vector<FeatureColumn>& features,
+                PoolTable& pool) {
+  const std::optional<GraspColumns> grasp = find_grasp_columns(table);
+  const std::size_t width = features.empty() ? 0 : pool.schema.width();
+  LabelReader labels(pool.classes);
+  pool.ids.reserve(table.max_rows());
+  pool.features.reserve(std::min(table.max_rows() * width, kMaxTableCells));
+  for (Rows row = table.rows(); row.next();) {
+    pool.lines.push_back(static_cast<std::uint32_t>(row.line()));
+    check_table_size(table.source(), row.line(), pool.lines.size(), width);
+    if (item.id && pool.ids.emplace_back(trim_cell(row.text(*item.id))).empty()) {
+      row.fail(*item.id, "the item has no id; give it one.");
+    }
+    for (const FeatureColumn& column : features) column.read(row, pool.features);
+    if (item.label) pool.labels.push_back(labels.read(row, *item.label));
+    if (item.image) pool.images.emplace_back(row.text(*item.image));
+    if (item.group) pool.groups.emplace_back(trim_cell(row.text(*item.group)));
+    if (grasp) pool.grasps.push_back(grasp->read(row));
+  }
+}
+
+void refuse_clashing_ids(const PoolTable& pool, const std::string& source) {
+  // Sorting by hash is several times faster than a hash set of a million strings, in a quarter of the memory.
+  using Keyed = std::pair<std::size_t, std::size_t>;
+  std::vector<Keyed> keyed(pool.size());
+  for (std::size_t row = 0; row < pool.size(); ++row) keyed[row] = {std::hash<std::string>()(pool.ids[row]), row};
+  std::ranges::sort(keyed, [&](const Keyed& a, const Keyed& b) {
+    if (a.first != b.first) return a.first < b.first;
+    return std::tie(pool.ids[a.second], a.second) < std::tie(pool.ids[b.second], b.second);
+  });
+  std::size_t repeat = pool.size();
+  std::size_t original = 0;
+  for (std::size_t at = 1; at < keyed.size(); ++at) {
+    const auto [hash, row] = keyed[at];
+    if (hash == keyed[at - 1].first && row < repeat && pool.ids[row] == pool.ids[keyed[at - 1].second]) {
+      repeat = row;
+      original = keyed[at - 1].second;
+    }
+  }
+  if (repeat == pool.size()) return;
+  fail_at_line(source, pool.lines[repeat],
+               fmt::format("the id {} is already on line {}; give each item its own.", quote_cell(pool.ids[repeat]),
+                           pool.lines[original]));
+}
+
+void generate_ids(PoolTable& pool) {
+  std::array<unsigned char, crypto_generichash_BYTES_MIN> digest{};
+  crypto_generichash(digest.data(), digest.size(), reinterpret_cast<const unsigned char*>(pool.features.data()),
+                     pool.features.size() * sizeof(float), nullptr, 0);
+  const std::string prefix = fmt::format("{:02x}{:02x}{:02x}{:02x}-", digest[0], digest[1], digest[2], digest[3]);
+  pool.ids.reserve(pool.lines.size());
+  for (std::size_t row = 0; row < pool.lines.size(); ++row) pool.ids.push_back(prefix + std::to_string(row));
+}
+
+void note_constants_and_gaps(PoolTable& pool) {
+  const std::size_t width = pool.schema.width();
+  std::vector<float> least(width, INFINITY);
+  std::vector<float> most(width, -INFINITY);
+  std::vector<std::size_t> missing(width);
+  for (std::size_t start = 0; start < pool.features.size(); start += width) {
+    for (std::size_t feature = 0; feature < width; ++feature) {
+      const float value = pool.features[start + feature];
+      least[feature] = std::min(least[feature], value);
+      most[feature] = std::max(most[feature], value);
+      missing[feature] += std::isnan(value) ? 1 : 0;
+    }
+  }
+  std::size_t feature = 0;
+  for (PoolColumn& column : pool.schema.columns) {
+    if (column.width() == 0) continue;
+    if (least[feature] == most[feature]) column.why += ", all the same";
+    if (missing[feature] > 0) column.why += fmt::format(", {} missing", missing[feature]);
+    feature += column.width();
+  }
+}
+
+PoolTable read_text_pool(std::string_view bytes, const std::string& source, const PoolOptions& options,
+                         const PoolSchema* schema) {
+  const Table table(bytes, source);
+  if (!table.rows().next()) table.fail("there are no rows under the header.");
+  const ItemColumns item = find_item_columns(table, options, schema == nullptr);
+  PoolTable pool{.schema = schema ? *schema : infer_schema(table, item, options), .classes = options.classes};
+  if (pool.classes.empty() && item.label) pool.classes = classes_in(table, *item.label);
+  read_items(table, item, find_feature_columns(table, pool.schema, schema && item.id && item.label), pool);
+  return pool;
+}
+
+PoolTable read_npy_pool(std::string_view bytes, const std::string& source, const PoolOptions& options,
+                        const PoolSchema* schema) {
+  const auto fail = [&](std::string_view problem) {
+    throw std::invalid_argument(fmt::format("{}: {}", source, problem));
+  };
+  sensors::NpyArray array;
+  try {
+    array = sensors::parse_npy(bytes);
+  } catch (const std::invalid_argument& error) {
+    fail(error.what());
+  }
+  if (array.shape.empty() || array.shape.size() > 2 || array.size() == 0) {
+    fail("the array must have a row for each item and a column for each feature; reshape it.");
+  }
+  const std::size_t rows = array.shape[0];
+  const std::size_t width = array.size() / rows;
+  if (rows > kMaxTableRows || width > kMaxTableColumns || array.size() > kMaxTableCells) {
+    fail(fmt::format("an array may have at most {} rows, {} columns and {} values.", kMaxTableRows, kMaxTableColumns,
+                     kMaxTableCells));
+  }
+  if (schema && schema->width() != width) {
+    fail(fmt::format("the array has {} columns, and the study {} features.", width, schema->width()));
+  }
+  std::vector<std::string> names(width);
+  for (std::size_t column = 0; column < width; ++column) names[column] = fmt::format("x{}", column);
+  PoolTable pool{.schema = schema ? *schema : numeric_schema(names),
+                 .classes = options.classes,
+                 .features = array.values<float>()};
+  for (std::size_t at = 0; at < pool.features.size(); ++at) {
+    if (std::abs(pool.features[at]) > kLargestFeature) {
+      fail(fmt::format("the value at [{}, {}] is too large; use NaN for a missing one.", at / width, at % width));
+    }
+  }
+  for (std::uint32_t row = 1; row <= rows; ++row) pool.lines.push_back(row);
+  return pool;
+}
+
+}  // namespace
+
+PoolTable read_pool(std::string_view bytes, const std::string& source, const PoolOptions& options,
+                    const PoolSchema* schema) {
+  PoolTable pool = (sensors::is_npy(bytes) ? read_npy_pool : read_text_pool)(bytes, source, options, schema);
+  if (pool.ids.empty()) {
+    generate_ids(pool);
+  } else if (!pool.features.empty()) {
+    refuse_clashing_ids(pool, source);
+  }
+  if (schema == nullptr) note_constants_and_gaps(pool);
+  return pool;
+}
+
+std::optional<int> match_class(const std::vector<std::string>& classes, std::string_view text) {
+  const std::string folded = fold_case(text);
+  const std::optional<SpelledNumber> number = spelled_number(text);
+  auto match = std::ranges::find(classes, text);
+  if (match == classes.end()) match = std::ranges::find(classes, folded, fold_case);
+  if (match == classes.end() && number) match = std::ranges::find(classes, std::optional(number->value), plain_number);
+  if (match != classes.end()) return static_cast<int>(match - classes.begin());
+
+  // Among classes named 1 to 5, a 0 is a mistake rather than an index.
+  const auto is_number = [](const std::string& name) { return plain_number(name).has_value(); };
+  if (!number || std::ranges::any_of(classes, is_number)) return std::nullopt;
+  const double index = number->value;
+  if (index != std::floor(index) || index < 0 || index >= static_cast<double>(classes.size())) return std::nullopt;
+  return static_cast<int>(index);
+}
+
+}  // namespace leadline

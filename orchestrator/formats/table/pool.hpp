@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "orchestrator/formats/table/pool_schema.hpp"
+
+namespace leadline {
+
+/// Names that a study gives to its columns. An empty one means the usual name, if the table has it.
+struct PoolOptions {
+  std::string id_column;
+  std::string label_column;
+  std::string image_column;
+  std::string object_column;
+  std::vector<std::string> feature_columns;  ///< Empty: every other column of numbers or categories.
+  std::vector<std::string> classes;          ///< Empty: whatever the label column holds, sorted.
+};
+
+/// A grasp in its picture, from the columns grasp_x_px, grasp_y_px, grasp_angle_deg (or _rad) and grasp_width_px.
+struct GraspDrawing {
+  float x_px = 0;
+  float y_px = 0;
+  float angle_deg = 0;
+  float width_px = 0;
+};
+
+inline constexpr int kNoLabel = -1;
+
+/// A table of items. Each of `labels`, `images`, `groups` and `grasps` is empty where the table lacks its columns.
+struct PoolTable {
+  PoolSchema schema;
+  std::vector<std::string> classes;
+
+  /// Distinct, except in a table of labels alone. A table without ids gets "DIGEST-ROW", with rows counted from 0,
+  /// so the same features give the same ids again.
+  std::vector<std::string> ids;
+  std::vector<std::uint32_t> lines;  ///< For .npy, the row counted from 1.
+
+  /// Row-major, `schema.width()` to a row, NaN where missing. Empty for a later table of ids and labels alone.
+  std::vector<float> features;
+
+  std::vector<int> labels;  ///< An index into `classes`, or kNoLabel.
+  std::vector<std::string> images;
+  std::vector<std::string> groups;
+  std::vector<std::optional<GraspDrawing>> grasps;
+
+  std::size_t size() const { return ids.size(); }
+};
+
+/// Reads CSV, JSON Lines or .npy, told apart by their content. Pass the `schema` of the study's first table when
+/// reading a later one: its columns are then matched by name, in any order.
+PoolTable read_pool(std::string_view bytes, const std::string& source, const PoolOptions& options,
+                    const PoolSchema* schema = nullptr);
+
+/// The class that `text` names, ignoring case and a number's spelling. Where no class is named by a number, a
+/// number is the class's index.
+std::optional<int> match_class(const std::vector<std::string>& classes, std::string_view text);
+
+}  // namespace leadline

@@ -1,0 +1,82 @@
+#include "orchestrator/formats/table/spelling.hpp"
+
+#include <cstddef>
+
+namespace leadline {
+namespace {
+
+constexpr std::string_view kNoBreakSpace = "\u00a0";
+
+bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
+bool is_lower(char c) { return c >= 'a' && c <= 'z'; }
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
+bool continues_character(char c) { return (static_cast<unsigned char>(c) & 0xc0) == 0x80; }
+char to_lower(char c) { return is_upper(c) ? static_cast<char>(c - 'A' + 'a') : c; }
+
+}  // namespace
+
+std::string_view trim_cell(std::string_view text) {
+  for (std::size_t before = 0; before != text.size();) {
+    before = text.size();
+    for (const std::string_view space : {std::string_view(" "), std::string_view("\t"), kNoBreakSpace}) {
+      if (text.starts_with(space)) text.remove_prefix(space.size());
+      if (text.ends_with(space)) text.remove_suffix(space.size());
+    }
+  }
+  return text;
+}
+
+std::string fold_case(std::string_view text) {
+  std::string folded(trim_cell(text));
+  std::ranges::transform(folded, folded.begin(), to_lower);
+  for (std::size_t at = 0; (at = folded.find("\u00a0", at)) != std::string::npos;) folded.replace(at, 2, " ");
+  return folded;
+}
+
+std::vector<std::string> name_words(std::string_view name) {
+  std::vector<std::string> words;
+  char previous = '\0';
+  for (std::size_t at = 0; at < name.size(); ++at) {
+    char c = name[at];
+    if (name.substr(at).starts_with(kNoBreakSpace)) c = ' ', ++at;
+    const bool in_word = is_upper(c) || is_lower(c) || is_digit(c) || !is_ascii(c);
+    if (in_word && (previous == '\0' || (is_lower(previous) && is_upper(c)))) words.emplace_back();
+    if (in_word) words.back() += to_lower(c);
+    previous = in_word ? c : '\0';
+  }
+  return words;
+}
+
+std::string column_key(std::string_view name) {
+  std::string key;
+  for (const std::string& word : name_words(name)) {
+    // pixel_1_10 is not pixel_11_0.
+    if (!key.empty() && is_digit(key.back()) && is_digit(word.front())) key += '_';
+    key += word;
+  }
+  return key;
+}
+
+bool is_missing(std::string_view cell) {
+  return is_one_of(fold_case(cell), {"", "na", "n/a", "#n/a", "<na>", "nan", "-nan", "null", "none", "-", "?"});
+}
+
+std::string quote_cell(std::string_view text) {
+  std::size_t length = std::min<std::size_t>(text.size(), 60);
+  while (length > 0 && length < text.size() && continues_character(text[length])) --length;
+  std::string shown(text.substr(0, length));
+  std::ranges::replace_if(shown, [](char c) { return is_ascii(c) && (c < ' ' || c == '\x7f'); }, ' ');
+  return '"' + shown + (length < text.size() ? "…\"" : "\"");
+}
+
+std::string quote_list(std::span<const std::string> texts) {
+  constexpr std::size_t kShown = 12;
+  std::string list;
+  for (const std::string& text : texts.first(std::min(texts.size(), kShown))) {
+    list += (list.empty() ? "" : ", ") + quote_cell(text);
+  }
+  return texts.size() > kShown ? list + " and " + std::to_string(texts.size() - kShown) + " more" : list;
+}
+
+}  // namespace leadline

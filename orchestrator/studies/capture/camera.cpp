@@ -1,0 +1,84 @@
+#include "orchestrator/studies/capture/camera.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "orchestrator/studies/capture/frame_camera.hpp"
+#include "orchestrator/api/files.hpp"
+#include "orchestrator/formats/table/table.hpp"
+#include "planner/calibration/simulated_curve.hpp"
+#include "sensors/sources/kinds.hpp"
+
+namespace leadline {
+namespace {
+
+/// How far from the distance asked for a simulated operator puts the board.
+constexpr double kPlacingErrorMm = 5;
+
+/// A simulated camera gives frames over a real one's range, and beyond it bare readings.
+bool can_render(double distance_mm) { return distance_mm >= 100 && distance_mm <= 10'000; }
+
+class SimulatedCamera : public Camera {
+ public:
+  SimulatedCamera(const CameraSpec& spec, bool render)
+      : curve_(planner::simulated_curve(spec.curve, spec.seed)), random_(spec.seed), offset_mm_(spec.origin_offset_mm) {
+    if (!render) return;
+    sensors::CameraModel model{
+        .error_mm = [curve = curve_, offset_mm = offset_mm_](double mm) { return curve.error_mm(mm) + offset_mm; },
+        .pixel_noise_mm = curve_.noise_mm};
+    if (spec.width > 0) model.width = spec.width, model.height = spec.height;
+    frames_.emplace(spec, [model] { return sensors::simulated_source(model, model.pixel_noise_mm); });
+  }
+
+  Capture capture(const Shot& shot) override {
+    planner::Random random = random_.fork(shot.sample);
+    const double slip_mm = random.uniform(-kPlacingErrorMm, kPlacingErrorMm);
+    Shot placed = shot;
+    if (!shot.true_mm) placed.true_mm = std::max(0.0, std::round(*shot.asked_mm + slip_mm));
+    if (frames_ && can_render(*placed.true_mm)) return frames_->capture(placed);
+    return {*placed.true_mm, {curve_.read(*placed.true_mm, random) + offset_mm_}};
+  }
+
+  Json preview(const Shot& shot) override {
+    return frames_ && can_render(shot.wanted_mm()) ? frames_->preview(shot) : Camera::preview(shot);
+  }
+
+ private:
+  planner::SimulatedCurve curve_;
+  planner::Random random_;
+  double offset_mm_;
+  std::optional<FrameCamera> frames_;
+};
+
+/// Answers from the nearest placement of a recorded table that the study has not had yet.
+class TableCamera : public Camera {
+ public:
+  explicit TableCamera(const CameraSpec& spec)
+      : rows_(read_measurements(read_file(spec.path, kMaxTableBytes), spec.path.string(), spec.columns)) {}
+
+  Capture capture(const Shot& shot) override {
+    const std::optional<std::size_t> row = sensors::nearest_unused(rows_, shot.wanted_mm(), shot.used_rows);
+    if (!row) return {};
+    return {rows_[*row].true_mm, rows_[*row].readings_mm, {{"row", *row}}};
+  }
+
+ private:
+  std::vector<TablePlacement> rows_;
+};
+
+}  // namespace
+
+Json Camera::preview(const Shot& /*shot*/) { return {{"connected", true}, {"message", "There is no image to show."}}; }
+
+std::shared_ptr<Camera> open_camera(const CameraSpec& spec, bool simulation) {
+  if (spec.source == "manual") {
+    throw std::invalid_argument("A `manual` camera cannot be captured from; tell its reading instead.");
+  }
+  if (spec.simulated()) return std::make_shared<SimulatedCamera>(spec, spec.render.value_or(!simulation));
+  if (spec.source == "table") return std::make_shared<TableCamera>(spec);
+  if (simulation) throw std::invalid_argument("A simulation cannot use a real camera.");
+  if (spec.replay) sensors::open_source(spec);  // Its names are checked now, where a mistake is the caller's.
+  return std::make_shared<FrameCamera>(spec, [spec] { return sensors::open_source(spec); });
+}
+
+}  // namespace leadline

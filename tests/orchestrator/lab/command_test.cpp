@@ -1,0 +1,99 @@
+#include "orchestrator/lab/robots/command.hpp"
+
+#include <csignal>
+#include <thread>
+
+#include <catch2/catch.hpp>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "orchestrator/lab/robots/process_group.hpp"
+#include "tests/support/files.hpp"
+
+namespace leadline {
+namespace {
+
+using End = CommandResult::End;
+
+Command shell_script(const std::string& script) { return {.arguments = {"sh", "-c", script}}; }
+
+/// A named pipe that a script's processes hold open for as long as any of them lives.
+class Pulse {
+ public:
+  Pulse() { REQUIRE(mkfifo(path().c_str(), 0600) == 0); }
+
+  /// Starts a child that ignores SIGTERM, then runs `rest`.
+  Command script(const std::string& rest) const {
+    return shell_script("trap '' TERM; exec 3>" + path() + "; sleep 1000 & " + rest);
+  }
+
+  /// Blocks until the script has started.
+  Descriptor wait_for_start() const { return Descriptor(open(path().c_str(), O_RDONLY | O_CLOEXEC)); }
+
+  /// Blocks until all its processes have gone.
+  static bool ends(const Descriptor& pipe) {
+    char byte = 0;
+    return read(pipe.get(), &byte, 1) == 0;
+  }
+
+ private:
+  std::string path() const { return folder_ / "pulse"; }
+
+  test::TempFolder folder_;
+};
+
+TEST_CASE("A command reads its input and answers, with no shell between") {
+  const std::string large(300'000, 'x');
+  const CommandResult copied = run_command({.arguments = {"cat"}}, large);
+  CHECK(copied.end == End::kSucceeded);
+  CHECK(copied.output == large);
+  CHECK(run_command({.arguments = {"echo", "$HOME; *"}}, large).output == "$HOME; *\n");
+  CHECK(run_command({.arguments = {"pwd"}, .folder = "/"}, "").output == "/\n");
+}
+
+TEST_CASE("A command's failure is described") {
+  CHECK(run_command(shell_script("exit 2"), "").problem == "\"sh\" exited with status 2");
+  CHECK(run_command(shell_script("kill -s KILL $$"), "").problem == "\"sh\" was ended by signal 9");
+  CHECK(run_command({.arguments = {"./no-such-program"}}, "").end == End::kNotStarted);
+  const CommandResult chatty = run_command({.arguments = {"yes"}, .max_output_bytes = 1000}, "");
+  CHECK(chatty.end == End::kTooMuchOutput);
+  CHECK(chatty.output.size() == 1000);
+}
+
+TEST_CASE("A time limit sends SIGTERM") {
+  Command command{.arguments = {"sleep", "1000"}, .time_limit_s = 0.05, .grace_s = 1000};
+  CHECK(run_command(command, "").end == End::kTimedOut);
+}
+
+TEST_CASE("A stopped command may answer within its grace, and leaves no child") {
+  const bool answers = GENERATE(true, false);
+  const Pulse pulse;
+  Command command =
+      answers ? pulse.script("trap 'echo parked; exit' TERM; echo >&3; wait") : pulse.script("echo >&3; wait");
+  command.grace_s = answers ? 1000 : 0.05;
+  CommandResult result;
+  std::jthread robot([&](const std::stop_token& stop) { result = run_command(command, "", stop); });
+  const Descriptor pipe = pulse.wait_for_start();
+  REQUIRE_FALSE(Pulse::ends(pipe));
+  robot.request_stop();
+  robot.join();
+  CHECK(result.end == End::kCancelled);
+  CHECK(result.output == (answers ? "parked\n" : ""));
+  CHECK(Pulse::ends(pipe));
+}
+
+TEST_CASE("A command and its children end when the service is killed") {
+  const Pulse pulse;
+  const pid_t service = fork();
+  if (service == 0) _exit(static_cast<int>(run_command(pulse.script("echo >&3; wait"), "").end));
+  const Descriptor pipe = pulse.wait_for_start();
+  REQUIRE_FALSE(Pulse::ends(pipe));
+  kill(service, SIGKILL);
+  waitpid(service, nullptr, 0);
+  CHECK(Pulse::ends(pipe));
+}
+
+}  // namespace
+}  // namespace leadline
