@@ -16,14 +16,12 @@ if(LEADLINE_SANITIZERS)
   add_link_options(-fsanitize=${LEADLINE_SANITIZERS})
 endif()
 
-# Gives `target` every source below the current folder, or those that match ONLY, less those that match EXCLUDE.
+# Gives `target` every source below the current folder or its FOLDER, less those that match EXCLUDE.
 # With CMAKE_UNITY_BUILD each subfolder compiles as one file, so file-local names are unique within a subfolder.
 function(leadline_sources target)
-  cmake_parse_arguments(ARG "" "ONLY;EXCLUDE" "" ${ARGN})
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp *.hpp)
-  if(ARG_ONLY)
-    list(FILTER sources INCLUDE REGEX ${ARG_ONLY})
-  endif()
+  cmake_parse_arguments(ARG "" "FOLDER;EXCLUDE" "" ${ARGN})
+  cmake_path(APPEND CMAKE_CURRENT_SOURCE_DIR ${ARG_FOLDER} OUTPUT_VARIABLE root)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${root}/*.cpp ${root}/*.hpp)
   if(ARG_EXCLUDE)
     list(FILTER sources EXCLUDE REGEX ${ARG_EXCLUDE})
   endif()

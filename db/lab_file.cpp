@@ -1,81 +1,97 @@
 #include "db/lab_file.hpp"
 
-#include <algorithm>
-
+#include <SQLiteCpp/VariadicBind.h>
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
 #include "db/connection.hpp"
-#include "db/rows.hpp"
+#include "db/item_blocks.hpp"
 
 namespace leadline::db {
 namespace {
 
-/// Keeps each row of `item_blocks` to a few megabytes.
-constexpr std::size_t kValuesPerBlock = 1 << 20;
-
-void insert_items(Connection& connection, std::int64_t study, std::int64_t position, const Items& items) {
-  const std::size_t rows = items.ids.size();
-  const std::size_t step = std::max<std::size_t>(1, kValuesPerBlock * rows / (items.features.size() + rows));
-  for (std::size_t first = 0; first < rows; first += step) {
-    auto& insert = connection.statement("INSERT INTO item_blocks VALUES (?,?,?,?,?,?,?,?,?)");
-    insert.bind(1, study);
-    insert.bind(2, position);
-    bind_item_block(insert, items, first, std::min(step, rows - first));
-    insert.exec();
-  }
+/// The statement, with these values for its parameters.
+SQLite::Statement& bound(Connection& connection, const char* sql, const auto&... values) {
+  SQLite::Statement& statement = connection.statement(sql);
+  SQLite::bind(statement, values...);
+  return statement;
 }
 
-void summarise(Connection& connection, std::int64_t study, std::span<const Entry> entries) {
-  std::int64_t added = 0;
-  const Entry* change = nullptr;
-  const Entry* placement = nullptr;
-  for (const Entry& entry : entries) {
-    if (entry.is_answer()) ++added;
-    if (entry.kind == Kind::kWithdrawal && entry.outcome == Outcome::kAnswered) --added;
-    if (state_after(entry.kind)) change = &entry;
-    if (!entry.camera.empty()) placement = &entry;
-  }
-  if (added == 0 && change == nullptr) return;
-  auto& update = connection.statement(
-      "UPDATE studies SET samples = samples + ?2, updated_ms = ?3, state = coalesce(?4, state), "
-      "verdict = iif(?4 IS NULL, verdict, nullif(?5, '')), camera = coalesce(?6, camera) WHERE id = ?1");
-  update.bind(1, study);
-  update.bind(2, added);
-  update.bind(3, to_ms(entries.back().at));
-  if (change != nullptr) {
-    update.bind(4, std::string(name_of(*state_after(change->kind))));
-    update.bindNoCopy(5, change->verdict);
-  }
-  if (placement != nullptr) update.bindNoCopy(6, placement->camera);
-  update.exec();
+/// Runs a statement whose last parameter is a blob.
+void exec_with_blob(SQLite::Statement& statement, std::string_view bytes) {
+  statement.bindNoCopy(statement.getBindParameterCount(), bytes.data(), static_cast<int>(bytes.size()));
+  statement.exec();
 }
 
-void insert_entries(Connection& connection, std::int64_t study, std::int64_t position, std::span<const Entry> entries,
-                    const Attachments& bulk) {
-  if (bulk.items != nullptr) insert_items(connection, study, position, *bulk.items);
-  for (const Entry& entry : entries) {
-    auto& insert = connection.statement("INSERT INTO log VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)");
-    insert.bind(1, study);
-    insert.bind(2, position++);
-    bind_entry(insert, entry);
-    insert.exec();
-  }
-  if (!bulk.frame.empty()) {
-    auto& insert = connection.statement("INSERT INTO frames VALUES (?,?,?)");
-    insert.bind(1, study);
-    insert.bind(2, entries.back().sample);
-    insert.bindNoCopy(3, bulk.frame.data(), static_cast<int>(bulk.frame.size()));
-    insert.exec();
-  }
-  summarise(connection, study, entries);
-}
-
-std::vector<StudyRow> read_studies(SQLite::Statement& select) {
-  std::vector<StudyRow> rows;
-  while (select.executeStep()) rows.push_back(read_study(select));
+/// What `take` makes of each row.
+auto select_all(Connection& connection, const auto& take, const char* sql, const auto&... values) {
+  std::vector<decltype(take(std::declval<SQLite::Statement&>()))> rows;
+  connection.read([&] {
+    for (auto& select = bound(connection, sql, values...); select.executeStep();) rows.push_back(take(select));
+  });
   return rows;
+}
+
+template <class Row>
+std::optional<Row> first_of(std::vector<Row> rows) {
+  return rows.empty() ? std::nullopt : std::optional(std::move(rows.front()));
+}
+
+std::string text_at(SQLite::Statement& row, int column) { return row.getColumn(column).getString(); }
+std::string first_text(SQLite::Statement& row) { return text_at(row, 0); }
+
+StudyRow read_study(SQLite::Statement& row) {
+  return {.id = row.getColumn(0).getInt64(),
+          .name = text_at(row, 1),
+          .kind = text_at(row, 2),
+          .spec = text_at(row, 3),
+          .camera_type = text_at(row, 4),
+          .created_at = from_ms(row.getColumn(5)),
+          .state = text_at(row, 6),
+          .samples = row.getColumn(7).getInt64(),
+          .verdict = text_at(row, 8),
+          .camera = text_at(row, 9),
+          .updated_at = from_ms(row.getColumn(10)),
+          .amended_spec = text_at(row, 11)};
+}
+
+void insert_attachments(Connection& connection, std::int64_t study, const Commit& commit) {
+  const auto& [items, frame, sample, result, spec] = commit.attachments;
+  if (items != nullptr) insert_items(connection, study, commit.position, *items);
+  if (!frame.empty()) exec_with_blob(bound(connection, "INSERT INTO frames VALUES (?, ?, ?)", study, sample), frame);
+  if (result != nullptr) {
+    const std::int64_t last = commit.position + commit.rows - 1;
+    exec_with_blob(bound(connection, "INSERT INTO results VALUES (?, ?, ?, ?)", study, last, result->findings),
+                   result->product);
+  }
+  if (!spec.empty()) {
+    bound(connection, "UPDATE studies SET amended_spec = ? WHERE id = ?", std::string(spec), study).exec();
+  }
+}
+
+void insert_commit(Connection& connection, std::int64_t study, const Commit& commit) {
+  for (std::int64_t index = 0; index < commit.rows; ++index) {
+    auto& insert =
+        bound(connection, "INSERT INTO log VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)", study,
+              commit.position + index);
+    RowWriter row(insert);
+    commit.write(index, row);
+    insert.exec();
+  }
+  insert_attachments(connection, study, commit);
+  if (const SummaryChange& change = commit.summary; change.samples != 0 || !change.state.empty()) {
+    bound(connection,
+          "UPDATE studies SET samples = samples + ?2, updated_ms = ?3, state = iif(?4 = '', state, ?4), "
+          "verdict = iif(?4 = '', verdict, nullif(?5, '')), camera = iif(?6 = '', camera, ?6) WHERE id = ?1",
+          study, change.samples, to_ms(change.at), change.state, change.verdict, change.camera)
+        .exec();
+  }
+  for (const RobotRow& robot : commit.robots) {
+    bound(connection, "REPLACE INTO robots VALUES (?, nullif(?, ''), nullif(?, 0), ?, nullif(?, ''), nullif(?, ''))",
+          robot.name, robot.trial_study, robot.trial_request, robot.faults, robot.waiting_study, robot.waiting_reason)
+        .exec();
+  }
 }
 
 void sync_to_disk(const std::filesystem::path& path) {
@@ -90,118 +106,111 @@ void sync_to_disk(const std::filesystem::path& path) {
 LabFile::LabFile(const std::filesystem::path& path) : connection_(std::make_unique<Connection>(path)) {}
 LabFile::~LabFile() = default;
 
-std::int64_t LabFile::add_study(const StudyRow& study, std::span<const Entry> entries, const Attachments& bulk) {
+std::int64_t LabFile::add_study(const StudyRow& study, const Commit& first) {
   std::int64_t id = 0;
   connection_->write([&] {
-    auto& insert = connection_->statement(
-        "INSERT INTO studies (name, kind, spec, camera_type, created_ms, updated_ms) "
-        "VALUES (?1, ?2, ?3, nullif(?4, ''), ?5, ?5) ON CONFLICT DO NOTHING");
-    insert.bind(1, study.name);
-    insert.bind(2, study.kind);
-    insert.bind(3, study.spec);
-    insert.bind(4, study.camera_type);
-    insert.bind(5, to_ms(study.created_at));
+    auto& insert = bound(*connection_,
+                         "INSERT INTO studies (name, kind, spec, camera_type, created_ms, updated_ms) "
+                         "VALUES (?1, ?2, ?3, nullif(?4, ''), ?5, ?5) ON CONFLICT DO NOTHING",
+                         study.name, study.kind, study.spec, study.camera_type, to_ms(study.created_at));
     if (insert.exec() == 0) throw NameTaken(study.name);
     id = connection_->last_row_id();
-    insert_entries(*connection_, id, 0, entries, bulk);
+    insert_commit(*connection_, id, first);
   });
   return id;
 }
 
 std::optional<StudyRow> LabFile::study(const std::string& name) {
-  std::optional<StudyRow> row;
-  connection_->read([&] {
-    auto& select = connection_->statement("SELECT * FROM studies WHERE name = ?");
-    select.bind(1, name);
-    if (select.executeStep()) row = read_study(select);
-  });
-  return row;
+  return first_of(select_all(*connection_, read_study, "SELECT * FROM studies WHERE name = ?", name));
 }
 
 std::vector<StudyRow> LabFile::studies() {
-  std::vector<StudyRow> rows;
-  connection_->read([&] { rows = read_studies(connection_->statement("SELECT * FROM studies ORDER BY id")); });
-  return rows;
+  return select_all(*connection_, read_study, "SELECT * FROM studies ORDER BY id");
 }
 
 std::vector<StudyRow> LabFile::studies_of_camera_type(const std::string& type) {
-  std::vector<StudyRow> rows;
+  return select_all(*connection_, read_study, "SELECT * FROM studies WHERE camera_type = ? ORDER BY id", type);
+}
+
+std::vector<std::string> LabFile::studies_worked_on_by(const std::string& who) {
+  return select_all(*connection_, first_text,
+                    "SELECT name FROM studies WHERE EXISTS (SELECT 1 FROM log WHERE study_id = id AND who = ?)", who);
+}
+
+void LabFile::append(std::int64_t study, const Commit& commit) {
+  connection_->write([&] { insert_commit(*connection_, study, commit); });
+}
+
+std::int64_t LabFile::read_log(std::int64_t study, std::int64_t first, std::int64_t count,
+                               const std::function<void(const RowReader&)>& take) {
+  std::int64_t rows = 0;
   connection_->read([&] {
-    auto& select = connection_->statement("SELECT * FROM studies WHERE camera_type = ? ORDER BY id");
-    select.bind(1, type);
-    rows = read_studies(select);
+    auto& select =
+        bound(*connection_, "SELECT * FROM log WHERE study_id = ? AND position >= ? ORDER BY position LIMIT ?", study,
+              first, count);
+    for (; select.executeStep(); ++rows) take(RowReader(select));
   });
   return rows;
 }
 
-void LabFile::append(std::int64_t study, std::size_t position, std::span<const Entry> entries,
-                     const Attachments& bulk) {
-  connection_->write([&] { insert_entries(*connection_, study, static_cast<std::int64_t>(position), entries, bulk); });
-}
-
-void LabFile::read_log(std::int64_t study, const std::function<void(Entry)>& take, std::int64_t count) {
-  connection_->read([&] {
-    auto& select = connection_->statement("SELECT * FROM log WHERE study_id = ? AND position < ? ORDER BY position");
-    select.bind(1, study);
-    select.bind(2, count);
-    while (select.executeStep()) take(read_entry(select));
-  });
-}
-
-Items LabFile::items(std::int64_t study, std::size_t position) {
+Items LabFile::items(std::int64_t study, std::int64_t position) {
   Items items;
-  connection_->read([&] {
-    auto& select =
-        connection_->statement("SELECT * FROM item_blocks WHERE study_id = ? AND position = ? ORDER BY first_row");
-    select.bind(1, study);
-    select.bind(2, static_cast<std::int64_t>(position));
-    while (select.executeStep()) read_item_block(select, items);
-  });
+  connection_->read([&] { items = select_items(*connection_, study, position); });
   return items;
 }
 
 std::optional<std::string> LabFile::frame(std::int64_t study, std::int64_t sample) {
-  std::optional<std::string> png;
-  connection_->read([&] {
-    auto& select = connection_->statement("SELECT png FROM frames WHERE study_id = ? AND sample = ?");
-    select.bind(1, study);
-    select.bind(2, sample);
-    if (select.executeStep()) png = select.getColumn(0).getString();
-  });
-  return png;
+  return first_of(
+      select_all(*connection_, first_text, "SELECT png FROM frames WHERE study_id = ? AND sample = ?", study, sample));
+}
+
+std::optional<std::string> LabFile::result_findings(std::int64_t study, std::int64_t position) {
+  return first_of(select_all(*connection_, first_text,
+                             "SELECT findings FROM results WHERE study_id = ? AND position = ?", study, position));
+}
+
+std::optional<std::string> LabFile::result_product(std::int64_t study, std::int64_t position) {
+  return first_of(select_all(*connection_, first_text,
+                             "SELECT product FROM results WHERE study_id = ? AND position = ?", study, position));
+}
+
+void LabFile::set_cache(std::int64_t study, std::string_view bytes) {
+  connection_->write([&] { exec_with_blob(bound(*connection_, "REPLACE INTO caches VALUES (?, ?)", study), bytes); });
+}
+
+std::optional<std::string> LabFile::cache(std::int64_t study) {
+  return first_of(select_all(*connection_, first_text, "SELECT bytes FROM caches WHERE study_id = ?", study));
+}
+
+std::vector<RobotRow> LabFile::robots() {
+  const auto read_robot = [](SQLite::Statement& row) {
+    return RobotRow{text_at(row, 0), text_at(row, 1), row.getColumn(2).getInt64(), row.getColumn(3).getInt64(),
+                    text_at(row, 4), text_at(row, 5)};
+  };
+  return select_all(*connection_, read_robot, "SELECT * FROM robots");
 }
 
 void LabFile::add_token(const TokenRow& token) {
   connection_->write([&] {
-    auto& insert = connection_->statement("INSERT INTO tokens VALUES (?, ?, ?, ?, NULL)");
-    insert.bind(1, token.digest);
-    insert.bind(2, token.name);
-    insert.bind(3, token.role);
-    insert.bind(4, to_ms(token.created_at));
-    insert.exec();
+    bound(*connection_, "INSERT INTO tokens VALUES (?, ?, ?, ?, NULL)", token.digest, token.name, token.role,
+          to_ms(token.created_at))
+        .exec();
   });
 }
 
 void LabFile::revoke_token(const std::string& name, Time at) {
   connection_->write([&] {
-    auto& update = connection_->statement("UPDATE tokens SET revoked_ms = ? WHERE name = ? AND revoked_ms IS NULL");
-    update.bind(1, to_ms(at));
-    update.bind(2, name);
-    update.exec();
+    bound(*connection_, "UPDATE tokens SET revoked_ms = ? WHERE name = ? AND revoked_ms IS NULL", to_ms(at), name)
+        .exec();
   });
 }
 
 std::vector<TokenRow> LabFile::tokens() {
-  std::vector<TokenRow> rows;
-  connection_->read([&] {
-    auto& select = connection_->statement(
-        "SELECT name, role, digest, created_ms FROM tokens WHERE revoked_ms IS NULL ORDER BY name");
-    while (select.executeStep()) {
-      rows.push_back({select.getColumn(0).getString(), select.getColumn(1).getString(), select.getColumn(2).getString(),
-                      from_ms(select.getColumn(3))});
-    }
-  });
-  return rows;
+  const auto read_token = [](SQLite::Statement& row) {
+    return TokenRow{text_at(row, 0), text_at(row, 1), text_at(row, 2), from_ms(row.getColumn(3))};
+  };
+  return select_all(*connection_, read_token,
+                    "SELECT name, role, digest, created_ms FROM tokens WHERE revoked_ms IS NULL ORDER BY name");
 }
 
 void LabFile::back_up(const std::filesystem::path& destination) {

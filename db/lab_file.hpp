@@ -1,19 +1,20 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
-#include <limits>
 #include <memory>
 #include <optional>
-#include <span>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
-#include "db/entry.hpp"
+#include "db/log_row.hpp"
 
 namespace leadline::db {
+
+using Time = std::chrono::sys_time<std::chrono::milliseconds>;
 
 /// Another process holds the lab file.
 struct Held : std::runtime_error {
@@ -33,16 +34,19 @@ struct StudyRow {
   std::int64_t id = 0;
   std::string name;
   std::string kind;
-  std::string spec;  ///< JSON.
+  std::string spec;  ///< JSON, as it was created.
   std::string camera_type;
   Time created_at;
 
   // A summary of the log, kept in step with it so that a list of studies needs none of their logs.
-  State state = State::kActive;
+  std::string state;
   std::int64_t samples = 0;
   std::string verdict;
   std::string camera;
   Time updated_at;
+  std::string amended_spec;  ///< Empty unless it has been amended.
+
+  const std::string& current_spec() const { return amended_spec.empty() ? spec : amended_spec; }
 };
 
 /// The items of one import. Each list but `ids` may be empty.
@@ -55,10 +59,50 @@ struct Items {
   std::vector<float> grasps;        ///< Four to a row: x, y, angle and width.
 };
 
-/// Bulk that is committed with an entry.
+/// What a study concluded, as it was issued.
+struct Result {
+  std::string findings;  ///< JSON.
+  std::string product;   ///< The correction's or the model's file. Empty where there is none.
+};
+
+/// What belongs to a robot, whichever study it works for.
+struct RobotRow {
+  std::string name;
+  std::string trial_study;  ///< Where its command is running, if anywhere.
+  std::int64_t trial_request = 0;
+  std::int64_t faults = 0;    ///< In a row.
+  std::string waiting_study;  ///< Where it was stopped, while it waits for a person.
+  std::string waiting_reason;
+
+  bool operator==(const RobotRow&) const = default;
+};
+
+/// Bulk that is committed with rows of the log.
 struct Attachments {
-  const Items* items = nullptr;  ///< Belongs to the first entry.
-  std::string_view frame;        ///< A PNG, of the last entry's sample.
+  const Items* items = nullptr;    ///< Belongs to the first row.
+  std::string_view frame;          ///< A PNG,
+  std::int64_t frame_sample = 0;   ///< of this sample.
+  const Result* result = nullptr;  ///< Belongs to the last row.
+  std::string_view amended_spec;
+};
+
+/// What rows of the log do to their study's summary. Empty text changes nothing.
+struct SummaryChange {
+  Time at;
+  std::int64_t samples = 0;
+  std::string state;
+  std::string verdict;  ///< Goes with `state`.
+  std::string camera;
+};
+
+/// One transaction on a study.
+struct Commit {
+  std::int64_t position = 0;  ///< The number of rows that its log has so far.
+  std::int64_t rows = 0;
+  std::function<void(std::int64_t index, RowWriter& row)> write;
+  SummaryChange summary;
+  Attachments attachments;
+  std::vector<RobotRow> robots;  ///< Those that change.
 };
 
 struct TokenRow {
@@ -79,21 +123,29 @@ class LabFile {
   explicit LabFile(const std::filesystem::path& path);
   ~LabFile();
 
-  /// Returns the new id, or throws NameTaken. `entries` start its log.
-  std::int64_t add_study(const StudyRow& study, std::span<const Entry> entries = {}, const Attachments& bulk = {});
+  /// Returns the new id, or throws NameTaken.
+  std::int64_t add_study(const StudyRow& study, const Commit& first = {});
   std::optional<StudyRow> study(const std::string& name);
   /// Oldest first.
   std::vector<StudyRow> studies();
   std::vector<StudyRow> studies_of_camera_type(const std::string& type);
+  std::vector<std::string> studies_worked_on_by(const std::string& who);
 
-  /// `position` is the number of entries that the study has so far.
-  void append(std::int64_t study, std::size_t position, std::span<const Entry> entries, const Attachments& bulk = {});
-  /// The first `count` entries, in order. `take` must not use the lab file.
-  void read_log(std::int64_t study, const std::function<void(Entry)>& take,
-                std::int64_t count = std::numeric_limits<std::int64_t>::max());
-  /// Those attached to the entry at `position`.
-  Items items(std::int64_t study, std::size_t position);
+  void append(std::int64_t study, const Commit& commit);
+  /// Up to `count` rows from position `first`, in order, and returns how many. `take` must not use the lab file.
+  std::int64_t read_log(std::int64_t study, std::int64_t first, std::int64_t count,
+                        const std::function<void(const RowReader&)>& take);
+  // What is attached to the row at `position`, or to a sample.
+  Items items(std::int64_t study, std::int64_t position);
+  std::optional<std::string> result_findings(std::int64_t study, std::int64_t position);
+  std::optional<std::string> result_product(std::int64_t study, std::int64_t position);
   std::optional<std::string> frame(std::int64_t study, std::int64_t sample);
+
+  /// Work that a study could do again from its log, kept to spare it that.
+  void set_cache(std::int64_t study, std::string_view bytes);
+  std::optional<std::string> cache(std::int64_t study);
+
+  std::vector<RobotRow> robots();
 
   void add_token(const TokenRow& token);
   void revoke_token(const std::string& name, Time at);

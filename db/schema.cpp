@@ -78,7 +78,66 @@ SELECT s.name AS study, l.request, l.purpose, l.distance_mm, l.item, l.rule, l.s
 FROM log l JOIN studies s ON s.id = l.study_id WHERE l.kind = 'request';
 )sql";
 
-constexpr std::array kMigrations = {kVersion1};
+constexpr const char* kVersion2 = R"sql(
+ALTER TABLE studies ADD COLUMN amended_spec TEXT;
+ALTER TABLE log ADD COLUMN token INTEGER;
+ALTER TABLE log ADD COLUMN retake_of INTEGER;
+ALTER TABLE log ADD COLUMN replaced INTEGER;
+ALTER TABLE log ADD COLUMN farther INTEGER;
+
+-- Version 1 named a retake's sample in its key.
+DROP TRIGGER log_is_not_edited;
+UPDATE log SET retake_of = CAST(substr(key, length('retake of sample ') + 1) AS INTEGER)
+WHERE kind = 'request' AND reason = 'retake';
+CREATE TRIGGER log_is_not_edited BEFORE UPDATE ON log BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END;
+
+CREATE TABLE results (
+  study_id INTEGER NOT NULL REFERENCES studies,
+  position INTEGER NOT NULL,
+  findings TEXT NOT NULL,
+  product BLOB,
+  PRIMARY KEY (study_id, position)
+);
+CREATE TRIGGER results_are_not_edited BEFORE UPDATE ON results BEGIN SELECT RAISE(ABORT, 'results stay as issued'); END;
+CREATE TRIGGER results_are_not_cut BEFORE DELETE ON results BEGIN SELECT RAISE(ABORT, 'results stay as issued'); END;
+
+CREATE TABLE caches (
+  study_id INTEGER PRIMARY KEY REFERENCES studies,
+  bytes BLOB NOT NULL
+);
+
+CREATE TABLE robots (
+  name TEXT PRIMARY KEY,
+  trial_study TEXT,
+  trial_request INTEGER,
+  faults INTEGER NOT NULL DEFAULT 0,
+  waiting_study TEXT,
+  waiting_reason TEXT
+) WITHOUT ROWID;
+
+-- A robot that waited in one study, or that its faults had paused, now waits in all.
+REPLACE INTO robots (name, waiting_study, waiting_reason)
+SELECT (SELECT who FROM log r WHERE r.study_id = w.study_id AND r.position < w.position AND r.robot AND
+                                    iif(w.kind = 'paused', r.outcome = 'fault', r.request = w.request)
+        ORDER BY r.position DESC LIMIT 1) AS robot_name, s.name, w.reason
+FROM log w JOIN studies s ON s.id = w.study_id
+WHERE (w.kind = 'robot_waiting' OR (w.kind = 'paused' AND w.who IS NULL AND s.kind = 'labeling'))
+  AND robot_name IS NOT NULL
+  AND NOT EXISTS (SELECT 1 FROM log f WHERE f.study_id = w.study_id AND f.position > w.position
+                                        AND f.kind = 'resumed' AND f.who IS NOT NULL);
+
+-- So does one whose command was running. Only such a request has no lease.
+INSERT INTO robots (name, trial_study, trial_request)
+SELECT t.who, s.name, t.request
+FROM (SELECT study_id, who, request, max(position) AS position FROM log
+      WHERE kind = 'request' AND robot AND item IS NOT NULL AND expires_ms IS NULL GROUP BY study_id) t
+JOIN studies s ON s.id = t.study_id
+WHERE NOT EXISTS (SELECT 1 FROM log a WHERE a.study_id = t.study_id AND a.position > t.position
+                                        AND a.request = t.request AND a.kind IN ('sample', 'release'))
+ON CONFLICT DO UPDATE SET trial_study = excluded.trial_study, trial_request = excluded.trial_request;
+)sql";
+
+constexpr std::array kMigrations = {kVersion1, kVersion2};
 
 }  // namespace
 

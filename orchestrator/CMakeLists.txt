@@ -1,24 +1,31 @@
-find_package(date REQUIRED)
-find_package(spdlog REQUIRED)
+find_package(Boost 1.81 REQUIRED COMPONENTS url)
 find_package(CLI11 REQUIRED)
-find_package(tomlplusplus REQUIRED)
-pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
+find_package(pugixml REQUIRED)
 find_package(simdjson REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(tomlplusplus REQUIRED)
 find_library(CCTZ_LIBRARY cctz REQUIRED)
+pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
 
-# What a client of the service shares with it.
-add_library(leadline_wire STATIC)
-leadline_sources(leadline_wire ONLY "^(common|chart|summary)/")
-target_link_libraries(leadline_wire PUBLIC nlohmann_json::nlohmann_json fmt::fmt PRIVATE date::date)
-set_source_files_properties(common/version.cpp PROPERTIES COMPILE_DEFINITIONS LEADLINE_VERSION="${PROJECT_VERSION}")
+# A library from the folder `name`. Each includes only those above it here, which `./dev lint` checks.
+function(leadline_part name)
+  add_library(leadline_${name} STATIC)
+  leadline_sources(leadline_${name} FOLDER ${name})
+  target_link_libraries(leadline_${name} ${ARGN})
+endfunction()
 
-add_library(leadline_orchestrator STATIC)
-leadline_sources(leadline_orchestrator EXCLUDE "^(common|chart|summary|cli)/")
-target_link_libraries(leadline_orchestrator
-  PUBLIC leadline_wire leadline_planner leadline_sensors leadline_db Boost::headers
-  PRIVATE spdlog::spdlog tomlplusplus::tomlplusplus PkgConfig::sodium simdjson::simdjson
-          ${CCTZ_LIBRARY})
+leadline_part(api PUBLIC Boost::headers fmt::fmt nlohmann_json::nlohmann_json PRIVATE Boost::url ${CCTZ_LIBRARY})
+leadline_part(formats PUBLIC leadline_api leadline_planner leadline_sensors
+                      PRIVATE PkgConfig::sodium simdjson::simdjson tomlplusplus::tomlplusplus)
+leadline_part(present PUBLIC leadline_api PRIVATE pugixml::pugixml)
+leadline_part(loop PUBLIC leadline_api leadline_db)
+leadline_part(studies PUBLIC leadline_formats leadline_loop leadline_present PRIVATE spdlog::spdlog ${CCTZ_LIBRARY})
+leadline_part(lab PUBLIC leadline_studies PRIVATE spdlog::spdlog)
+leadline_part(tools PUBLIC leadline_lab PRIVATE pugixml::pugixml spdlog::spdlog)
+leadline_part(service PUBLIC leadline_lab PRIVATE spdlog::spdlog)
+
+set_source_files_properties(api/version.cpp PROPERTIES COMPILE_DEFINITIONS LEADLINE_VERSION="${PROJECT_VERSION}")
 
 add_executable(leadline)
-leadline_sources(leadline ONLY "^cli/")
-target_link_libraries(leadline PRIVATE leadline_orchestrator CLI11::CLI11 spdlog::spdlog)
+leadline_sources(leadline FOLDER cli)
+target_link_libraries(leadline PRIVATE leadline_service leadline_tools CLI11::CLI11 spdlog::spdlog)

@@ -9,7 +9,7 @@ target_compile_options(leadline_frames PRIVATE -fno-semantic-interposition)
 target_link_libraries(leadline_frames PRIVATE fmt::fmt hwy::hwy nlohmann_json::nlohmann_json PNG::PNG TIFF::TIFF)
 
 add_library(leadline_sensors STATIC)
-leadline_sources(leadline_sensors ONLY "^sources/")
+leadline_sources(leadline_sensors FOLDER sources)
 target_link_libraries(leadline_sensors PRIVATE leadline_frames fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 set(module_folder ${CMAKE_INSTALL_LIBDIR}/leadline)
 file(RELATIVE_PATH modules_from_program /${CMAKE_INSTALL_BINDIR} /${module_folder})

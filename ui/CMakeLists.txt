@@ -4,7 +4,7 @@ pkg_check_modules(canberra REQUIRED IMPORTED_TARGET libcanberra)
 add_library(leadline_ui STATIC)
 leadline_sources(leadline_ui EXCLUDE "^main\\.cpp$")
 target_link_libraries(leadline_ui
-  PUBLIC leadline_wire Qt6::Concurrent Qt6::Network Qt6::WebSockets Qt6::Widgets
+  PUBLIC leadline_present Qt6::Concurrent Qt6::Network Qt6::WebSockets Qt6::Widgets
   PRIVATE PkgConfig::canberra)
 target_compile_definitions(leadline_ui PUBLIC QT_NO_KEYWORDS)
 

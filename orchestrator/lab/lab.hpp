@@ -3,33 +3,32 @@
 #include <filesystem>
 #include <functional>
 #include <list>
-#include <map>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <string>
+#include <typeindex>
 #include <vector>
 
 #include "db/lab_file.hpp"
-#include "orchestrator/api/time.hpp"
 #include "orchestrator/api/operations.hpp"
 #include "orchestrator/lab/tokens.hpp"
 
 namespace leadline {
 
-class Study;
-
 struct LabOptions {
   std::filesystem::path file;  ///< Empty for a lab in memory.
   Clock clock = system_now;
-  bool simulation = false;  ///< Refuses to open a real camera.
+  bool simulation = false;  ///< Refuses to open a real camera, or to run a robot.
 };
 
+class RobotStates;
+class Shelf;
+
 /// A lab file and the operations on it. Calls may come from any thread: those on one study take turns, and those on
-/// different studies do not wait for each other. A study is loaded when first used.
+/// different studies do not wait for each other.
 class Lab : public Operations {
  public:
-  using Listener = std::function<void(const Json& event)>;
+  using Listener = std::function<void(const api::Event&)>;
   /// Listening ends when this is destroyed.
   using Subscription = std::shared_ptr<void>;
 
@@ -37,52 +36,41 @@ class Lab : public Operations {
   explicit Lab(LabOptions options);
   ~Lab() override;
 
-  Reply call(const Call& call) override;
+  std::any perform(Call call) override;
 
-  /// Runs `work` alone on the study, once that has caught up with the clock.
-  void with_study(const std::string& name, const std::function<void(Study&)>& work);
-
-  /// The studies in which time alone can change something: labeling studies in use or with a schedule.
+  /// The studies in which time alone can change something.
   std::vector<std::string> watched();
   /// Expires leases, and opens and closes windows, in every watched study.
   void tick();
   /// The unfinished campaigns that have a schedule.
   std::vector<std::string> scheduled();
+  /// Whether any watched study has a request out.
+  bool has_leases();
   /// Ends the captures that are waiting for a camera.
   void release_cameras();
 
-  /// `listener` is called with a study locked, so it must be quick and must not call the lab.
-  [[nodiscard]] Subscription listen(Listener listener);
-
-  Json create_study(const Json& spec);
-  Json list_studies();
-  /// Derives the study's picks again from its log, while its other calls go on.
-  Json replay(const std::string& name);
+  /// `listener` gets the events that `caller` may see. It is called with a study locked, so it must be quick and must
+  /// not call the lab.
+  [[nodiscard]] Subscription listen(api::Caller caller, Listener listener);
 
   db::LabFile& file() { return file_; }
   Tokens& tokens() { return tokens_; }
+  Shelf& shelf() { return *shelf_; }
   Time now() const { return options_.clock(); }
 
  private:
-  struct Slot;
-
-  Slot& slot(const std::string& name);
-  std::unique_ptr<Study> make_study(const db::StudyRow& row);
-  void publish(const std::function<Json()>& make_event);
+  void publish(const api::Event& event);
 
   LabOptions options_;
   db::LabFile file_;
   Tokens tokens_;
-
   std::mutex listeners_mutex_;
-  std::list<Listener> listeners_;
-
-  std::mutex slots_mutex_;
-  std::map<std::string, std::unique_ptr<Slot>> slots_;
-  std::optional<std::vector<std::string>> with_schedule_;
+  std::list<std::pair<api::Caller, Listener>> listeners_;
+  std::unique_ptr<RobotStates> robots_;
+  std::unique_ptr<Shelf> shelf_;
 };
 
-/// Throws std::invalid_argument, naming the key, unless `name` fits in a URL and a file name as it is.
-void check_name(const std::string& name);
+/// Whether the call waits for a camera with its study unlocked, so that it need not queue behind the study's others.
+bool waits_for_camera(std::type_index arguments);
 
 }  // namespace leadline

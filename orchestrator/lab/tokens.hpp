@@ -6,12 +6,9 @@
 #include <string>
 
 #include "db/lab_file.hpp"
-#include "orchestrator/api/time.hpp"
-#include "orchestrator/api/operations.hpp"
+#include "orchestrator/api/calls.hpp"
 
 namespace leadline {
-
-std::string_view name_of(Role role);
 
 /// The named tokens of labelers and robots. The lab file holds only their digests.
 class Tokens {
@@ -19,11 +16,12 @@ class Tokens {
   explicit Tokens(db::LabFile& file);
 
   /// Never waits for the lab file, so the network thread may call it.
-  std::optional<Caller> holder_of(const std::string& token_digest) const;
+  std::optional<api::Caller> holder_of(const std::string& token_digest) const;
 
-  Json list();
-  Json issue(const Json& arguments, Time now);
-  Json revoke(const Json& arguments, Time now);
+  api::TokenHolders list();
+  api::IssuedToken issue(const api::IssueToken& call, Time now);
+  /// Returns false where `name` has no token.
+  bool revoke(const std::string& name, Time now);
 
  private:
   void reload();
@@ -32,7 +30,7 @@ class Tokens {
   db::LabFile& file_;
   std::mutex changing_;
   mutable std::mutex reading_;
-  std::map<std::string, Caller> by_digest_;
+  std::map<std::string, api::Caller> by_digest_;
 };
 
 }  // namespace leadline

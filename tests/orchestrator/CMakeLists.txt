@@ -1,2 +1,2 @@
-leadline_tests(orchestrator_tests leadline_orchestrator Boost::headers)
+leadline_tests(orchestrator_tests leadline_service leadline_tools Boost::headers)
 add_dependencies(orchestrator_tests leadline)

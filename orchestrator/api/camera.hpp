@@ -1,0 +1,63 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "orchestrator/api/status.hpp"
+
+// Cameras, and the board as they see it.
+namespace leadline::api {
+
+/// Which camera, in which mode. What is unknown is left out.
+struct CameraIdentity {
+  std::string source;
+  std::string type;
+  std::string serial;
+  std::string firmware;
+  std::string preset;
+  std::optional<int> width;
+  std::optional<int> height;
+  std::optional<double> unit_mm;
+  std::string path;  ///< Of an attached camera that its serial number does not pick out.
+};
+
+struct Board {
+  double reading_mm = 0;
+  double tilt_deg = 0;
+  double fill_rate = 0;
+  double plane_rms_mm = 0;
+  std::optional<double> pixel_noise_mm;
+  std::optional<double> motion_mm;
+  std::vector<std::array<double, 2>> outline;  ///< Corners, as shares of the image.
+};
+
+struct Preview {
+  bool connected = false;
+  std::string message;
+  std::optional<int> width;
+  std::optional<int> height;
+  std::optional<std::vector<int>> depth_mm;  ///< A small image, row by row, with 0 for no depth.
+  std::optional<Board> board;
+};
+
+BOOST_DEFINE_ENUM_CLASS(PathKind, kNone, kFile, kFolder, kDevice)
+
+/// A value of `camera.source`.
+struct Source {
+  std::string name;
+  std::string title;      ///< For a list of choices.
+  bool attached = false;  ///< It is chosen among the attached cameras, not by itself.
+  PathKind path = PathKind::kNone;
+  bool needs_unit = false;  ///< Its frames may not say what a count stands for.
+  SourceAbilities abilities;
+};
+
+struct Cameras {
+  std::vector<CameraIdentity> cameras;
+  std::vector<std::string> notes;  ///< On SDKs that could not be asked.
+  std::vector<Source> sources;
+};
+
+}  // namespace leadline::api

@@ -1,0 +1,241 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "orchestrator/api/status.hpp"
+
+// Requests, samples and predictions, and all that a report or a plot needs.
+namespace leadline::api {
+
+/// In the item's picture, in pixels.
+struct Grasp {
+  double x = 0;
+  double y = 0;
+  double angle_deg = 0;
+  double width = 0;
+};
+
+struct RequestedItem {
+  static constexpr bool kInline = true;
+
+  std::string item;
+  std::map<std::string, double> features;  ///< NaN for a missing value.
+  std::string object;
+  std::optional<bool> picture;
+  std::optional<Grasp> grasp;
+  std::optional<std::vector<float>> probabilities;  ///< The model's guess, if it was asked for.
+};
+
+struct Request {
+  std::int64_t id = 0;
+  Purpose purpose = Purpose::kLearn;
+  std::optional<double> score;
+  std::optional<Time> expires_at;
+  std::optional<double> distance_mm;  ///< One of these two is set.
+  std::optional<RequestedItem> item;
+  std::string by;  ///< These two are in a study's details.
+  std::optional<Time> asked_at;
+};
+
+struct PlacementFigures {
+  static constexpr bool kInline = true;
+
+  double true_mm = 0;
+  double reading_mm = 0;
+  double error_mm = 0;
+  double corrected_error_mm = 0;
+  std::int64_t readings = 1;
+  std::optional<double> spread_mm;
+  std::string camera;
+  bool suspect = false;
+};
+
+struct Sample {
+  std::int64_t sample = 0;
+  std::optional<std::int64_t> request;
+  std::optional<Purpose> purpose;
+  Outcome outcome = Outcome::kAnswered;
+  std::string by;
+  Time at;
+  bool withdrawn = false;
+  std::string reason;
+  std::optional<double> distance_mm;  ///< As asked for.
+  std::optional<PlacementFigures> placement;
+  std::string item;
+  std::string label;
+};
+
+struct Amendment {
+  Time at;
+  std::string by;
+  std::string reason;
+  Document changes;
+};
+
+/// For one new placement's error.
+struct ConformalBand {
+  double alpha = 0;
+  std::int64_t samples = 0;
+  std::vector<double> lower_mm;
+  std::vector<double> upper_mm;
+};
+
+/// The error at each of a list of distances.
+struct Curve {
+  std::vector<double> distance_mm;
+  std::vector<double> error_mm;
+  std::vector<double> epistemic_mm;
+  std::vector<double> aleatoric_mm;
+  std::vector<double> lower_mm;
+  std::vector<double> upper_mm;
+  std::vector<bool> outside;  ///< Of what was measured.
+  std::optional<std::vector<double>> placement_noise_mm;
+  std::optional<std::vector<double>> reading_noise_mm;
+  std::optional<std::vector<double>> tolerance_mm;
+  std::optional<ConformalBand> conformal;
+};
+
+struct CandidateScores {
+  std::vector<double> distance_mm;
+  std::vector<double> score;
+};
+
+struct CurvePoints {
+  std::vector<std::int64_t> sample;
+  std::vector<double> true_mm;
+  std::vector<double> error_mm;
+  std::vector<bool> suspect;
+};
+
+/// As scored before it was learnt.
+struct Check {
+  std::int64_t sample = 0;
+  double true_mm = 0;
+  double residual_mm = 0;
+  double noise_mm = 0;
+  double tolerance_mm = 0;
+};
+
+/// Another camera's study, as far as it had come when this one drew on it.
+struct Sibling {
+  std::string name;
+  std::int64_t samples = 0;
+  std::int64_t last_sample = 0;
+  std::int64_t entries = 0;
+};
+
+struct PreviousCalibration {
+  std::string name;
+  Time at;
+  std::vector<double> error_mm;  ///< Along this study's curve.
+};
+
+struct CalibrationDetails {
+  Status status;
+  Document settings;  ///< The study with its defaults filled in.
+  std::vector<Amendment> amendments;
+  std::vector<Request> requests;
+  Curve curve;
+  CandidateScores scores;
+  CurvePoints points;
+  std::vector<Check> checks;
+  std::vector<double> unreachable_mm;
+  std::optional<double> unreachable_from_mm;  ///< This and everything farther was given up.
+  std::vector<Sibling> siblings;
+  std::optional<PreviousCalibration> previous;
+};
+
+struct ConformalSets {
+  double alpha = 0;
+  std::int64_t samples = 0;
+  std::vector<std::vector<std::string>> sets;
+};
+
+/// One entry for each row, but for `classes`.
+struct ClassPredictions {
+  std::vector<std::string> classes;
+  std::vector<std::vector<float>> probabilities;
+  std::vector<float> epistemic;
+  std::vector<float> aleatoric;
+  std::vector<float> confidence;
+  std::optional<std::vector<float>> learnt_confidence;
+  std::vector<std::string> verdict;
+  std::vector<std::string> reason;
+  std::optional<ConformalSets> conformal;
+};
+
+struct LearningCurve {
+  std::vector<std::int64_t> labels;
+  std::vector<double> accuracy;
+  std::vector<double> lower;
+  std::vector<double> upper;
+};
+
+struct ReliabilityBin {
+  double lower = 0;
+  double upper = 0;
+  std::int64_t count = 0;
+  double confidence = 0;
+  double frequency = 0;
+};
+
+struct Labeler {
+  std::string name;
+  bool robot = false;
+  std::int64_t labels = 0;
+  std::int64_t other_outcomes = 0;
+  std::int64_t withdrawn = 0;
+  Time last_at;
+  std::optional<std::int64_t> compared;  ///< With others' labels of the same items,
+  std::optional<double> agreement;       ///< and the share that matched.
+};
+
+/// By the name of an outcome or a labeler.
+using Counts = std::map<std::string, std::int64_t>;
+
+struct WindowWork {
+  Time start;
+  Time end;
+  std::int64_t labels = 0;
+  Counts outcomes;
+  Counts labelers;
+};
+
+struct LabelingDetails {
+  Status status;
+  Document settings;
+  std::vector<Amendment> amendments;
+  std::vector<Request> requests;
+  LearningCurve learning_curve;
+  std::vector<ReliabilityBin> reliability;
+  std::vector<std::int64_t> class_counts;
+  Counts outcomes;
+  std::vector<Labeler> labelers;
+  WindowWork last_window;  ///< The latest to have closed, else the last 24 hours.
+};
+
+using Details = std::variant<CalibrationDetails, LabelingDetails>;
+
+struct MapPoints {
+  std::vector<float> x;
+  std::vector<float> y;
+  std::vector<std::string> label;
+};
+
+/// Each grid has a list for each `y`.
+struct ModelMap {
+  std::vector<float> x;
+  std::vector<float> y;
+  std::vector<std::vector<float>> probability;
+  std::vector<std::vector<float>> epistemic;
+  std::vector<std::vector<float>> aleatoric;
+  MapPoints points;
+};
+
+}  // namespace leadline::api
