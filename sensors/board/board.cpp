@@ -68,7 +68,8 @@ double smallest_tolerance(const Seed& seed, const DepthFrame& frame) {
   constexpr double kCoarsestStepPerMm = 4e-6;  // As a share of the depth. A Kinect's is about 3e-6.
   std::vector<double> depths(seed.points.size());
   std::ranges::transform(seed.points, depths.begin(), &DepthPoint::z_mm);
-  const double middle = upper_median(depths);
+  if (depths.size() % 2 == 0) depths.pop_back();  // So that the median is one of the steps.
+  const double middle = median(depths);
   double step = INFINITY;
   for (const double depth : depths) {
     if (depth != middle) step = std::min(step, std::abs(depth / middle - 1));
@@ -94,6 +95,7 @@ struct Extent {
   Surface surface;
   std::vector<int> cells;
   double area = 0;
+  bool before_wall = false;  ///< So close before it that the surface cannot be followed by its tolerance.
 };
 
 std::optional<Extent> grow(const DepthFrame& frame, const Patch& patch, const Seed& seed) {
@@ -110,15 +112,41 @@ std::optional<Extent> grow(const DepthFrame& frame, const Patch& patch, const Se
 
 /// With the aim near a corner of the board, most of the seed shows the wall. What lies right at the aim then wins,
 /// if it is large enough to be a board.
-std::optional<Extent> grow_at_aim(const DepthFrame& frame, const Patch& patch, const Seed& seed, const Pixel& aim) {
+std::optional<Extent> grow_at_aim(const DepthFrame& frame, const Patch& patch, const Seed& seed, const Seed& core) {
   std::optional<Extent> around = grow(frame, patch, seed);
-  const Seed core = sample_seed(frame, square_around(frame, aim, kCoreShare));
   const auto fits = [&](const DepthPoint& point) { return around && around->surface.holds(point); };
   if (core.points.size() < kMinSeedPoints || 2 * std::ranges::count_if(core.points, fits) >= std::ssize(core.points)) {
     return around;
   }
   std::optional<Extent> at_aim = grow(frame, patch, core);
   return at_aim && at_aim->area > seed.region.area() ? at_aim : around;
+}
+
+[[noreturn]] void refuse_as_too_small(double height_mm) {
+  throw CaptureRefused(
+      fmt::format("What lies at the aim stands {:.0f} mm before the surface around it, and is too small to measure; "
+                  "use a board that "
+                  "fills a tenth of the image's width, or clear the view.",
+                  height_mm));
+}
+
+/// The board alone, out of a surface that took in the wall behind it.
+std::optional<Extent> without_wall(const Patch& patch, const RaisedArea& raised, Surface both, double min_tolerance) {
+  both.tolerance *= 2;  // As wide as the relief.
+  std::optional<Surface> surface = both;
+  for (int round = 0; round < 4 && surface; ++round) surface = refit(patch, raised.cells, *surface, min_tolerance);
+  if (!surface) return std::nullopt;
+  return Extent{*surface, raised.cells, patch.cell_area() * raised.area, true};
+}
+
+/// Something small at the aim may be the board, and the surface around it a wall.
+void check_nothing_before(const Surface& surface, const Seed& core) {
+  if (core.points.size() < kMinSeedPoints) return;
+  std::vector<double> misfits(core.points.size());
+  std::ranges::transform(core.points, misfits.begin(), [&](const auto& point) { return surface.plane.misfit(point); });
+  const auto [x, y] = core.region.centre();
+  const double misfit = median(misfits);
+  if (misfit < -surface.tolerance) refuse_as_too_small(-misfit / surface.plane.inverse_depth(x, y));
 }
 
 /// Stereo cameras are specified to 2% at 2 m, and get worse with distance. Anything rougher is not a board.
@@ -166,22 +194,34 @@ Board find_board(const DepthFrame& frame, const Aim& aim) {
 
   const Region window = region != nullptr ? *region : square_around(frame, centre, kWindowShare);
   const Patch patch(frame, window, 100, 32);
-  const std::optional<Extent> found =
-      region != nullptr ? grow(frame, patch, seed) : grow_at_aim(frame, patch, seed, centre);
-  if (!found || found->area < seed.region.area() * seed.fill_rate / 2) refuse_as_no_board();
+  const Seed core = sample_seed(frame, square_around(frame, centre, kCoreShare));
+  std::optional<Extent> found = region != nullptr ? grow(frame, patch, seed) : grow_at_aim(frame, patch, seed, core);
+  if (!found) refuse_as_no_board();
+  const double min_area = seed.region.area() * seed.fill_rate / 2;
+  const Relief relief = patch.relief(found->surface);
+  if (const std::optional<RaisedArea> raised = find_raised_area(relief, patch.in_cells(centre))) {
+    const double height_mm = raised->height / found->surface.plane.inverse_depth(centre.x, centre.y);
+    found = without_wall(patch, *raised, found->surface, smallest_tolerance(seed, frame));
+    if (!found || found->area < min_area) refuse_as_too_small(height_mm);
+  }
+  if (found->area < min_area) refuse_as_no_board();
   const Surface& surface = found->surface;
   const Plane& plane = surface.plane;
   const double on_axis = plane.inverse_depth(lens.cx, lens.cy), at_aim_mm = 1 / plane.inverse_depth(centre.x, centre.y);
   if (!(on_axis > 0) || !is_flat(surface, at_aim_mm)) refuse_as_no_board();
+  if (region == nullptr) check_nothing_before(surface, core);
 
   const std::vector<Pixel> measured_outline = patch.outline(found->cells);
   return {.reading_mm = 1 / on_axis,
+          .reading_sd_mm = standard_error(relief, found->cells, patch.in_cells({lens.cx, lens.cy})) / on_axis,
           .tilt_deg =
               std::atan2(std::hypot(plane.per_x * lens.fx, plane.per_y * lens.fy), on_axis) * 180 / std::numbers::pi,
           .fill_rate = std::min(patch.fill_rate(measured_outline), seed.fill_rate),
           .plane_rms_mm = surface.rms * at_aim_mm,
-          .outline = region != nullptr ? measured_outline : whole_outline(frame, surface, seed.region),
+          .outline =
+              region != nullptr || found->before_wall ? measured_outline : whole_outline(frame, surface, seed.region),
           .measured = window,
+          .aim = centre,
           .surface = surface};
 }
 

@@ -40,18 +40,21 @@ inline constexpr double kAssumedFovDeg = 70;
 
 /// The board in one frame.
 struct Board {
-  double reading_mm = 0;  ///< Where the optical axis meets the board's plane.
-  double tilt_deg = 0;    ///< Between that plane's normal and the axis.
+  double reading_mm = 0;     ///< Where the optical axis meets the board's plane.
+  double reading_sd_mm = 0;  ///< The standard error that the frame's own roughness gives the reading.
+  double tilt_deg = 0;       ///< Between that plane's normal and the axis.
   /// The share of pixels that have depth, on the board or at its aim, whichever is lower.
   double fill_rate = 0;
   double plane_rms_mm = 0;
   std::vector<Pixel> outline;  ///< Convex, around all of the board that is in view.
   Region measured;             ///< The plane is fitted to the board's pixels in here.
+  Pixel aim;
   Surface surface;
 };
 
-/// Finds the flat surface at `aim`, which may have holes and be as small as a tenth of the frame's width. Throws
-/// CaptureRefused when there is none, and std::invalid_argument for an aim outside the frame.
+/// Finds the flat surface at `aim`, which may have holes, stand close before a wall, and be as small as a tenth of the
+/// frame's width. Throws CaptureRefused when there is none or it is too small, and std::invalid_argument for an aim
+/// outside the frame.
 Board find_board(const DepthFrame& frame, const Aim& aim = {});
 
 }  // namespace leadline::sensors

@@ -6,25 +6,19 @@
 #include <fmt/core.h>
 
 #include "sensors/board/median.hpp"
+#include "sensors/board/relief.hpp"
 
 namespace leadline::sensors {
 namespace {
-
-/// Halves the middle two of an even number, so that two frames count alike.
-double middle_of(std::vector<double> values) {
-  const double upper = upper_median(values);
-  for (double& value : values) value = -value;
-  return (upper - upper_median(values)) / 2;
-}
 
 /// The standard deviation of one reading, from its steps, which a steady movement does not widen.
 double jitter_of(const std::vector<double>& readings) {
   if (readings.size() < 4) return 0;
   std::vector<double> steps;
   for (std::size_t index = 1; index < readings.size(); ++index) steps.push_back(readings[index] - readings[index - 1]);
-  const double usual = middle_of(steps);
+  const double usual = median(steps);
   for (double& step : steps) step = std::abs(step - usual);
-  return kMadToSd * middle_of(steps) / std::sqrt(2);
+  return kMadToSd * median(steps) / std::sqrt(2);
 }
 
 void measure_motion(BoardMeasurement& measurement) {
@@ -33,85 +27,139 @@ void measure_motion(BoardMeasurement& measurement) {
   std::vector<double> levels;
   levels.reserve(parts);
   for (std::ptrdiff_t part = 0; part < parts; ++part) {
-    levels.push_back(
-        middle_of({readings.begin() + part * count / parts, readings.begin() + (part + 1) * count / parts}));
+    levels.push_back(median({readings.begin() + part * count / parts, readings.begin() + (part + 1) * count / parts}));
   }
   measurement.motion_mm = std::ranges::max(levels) - std::ranges::min(levels);
   // Three medians of pure jitter seldom span six standard errors of a mean.
   constexpr double kWorstJitter = 0.005;  // Of the reading. More than this is a board that shakes.
-  const double jitter_mm = std::min(jitter_of(readings), kWorstJitter * measurement.board.reading_mm);
+  const Board& board = measurement.board;
+  // A few frames say little of their jitter, but each one's roughness tells the least that it can be.
+  const double jitter_mm =
+      std::max(std::min(jitter_of(readings), kWorstJitter * board.reading_mm), board.reading_sd_mm);
   measurement.motion_by_chance_mm = 6 * jitter_mm * std::sqrt(static_cast<double>(parts) / static_cast<double>(count));
 }
 
-std::vector<float> probe(const DepthFrame& frame, const Board& board) {
-  const Region& region = board.measured;
-  const int step = 1 + std::max(region.width, region.height) / 40;
-  std::vector<float> depths;
-  for (int y = region.y; y < region.y + region.height; y += step) {
-    for (int x = region.x; x < region.x + region.width; x += step) {
-      const DepthPoint point{static_cast<float>(x), static_cast<float>(y), static_cast<float>(frame.depth_mm(x, y))};
-      depths.push_back(board.surface.holds(point) ? point.z_mm : 0);
-    }
-  }
-  return depths;
-}
+/// The pixels of a region that are followed from frame to frame.
+struct ProbeGrid {
+  explicit ProbeGrid(const Region& region)
+      : step(1 + std::max(region.width, region.height) / 40),
+        columns((region.width + step - 1) / step),
+        rows((region.height + step - 1) / step) {}
+
+  int step, columns, rows;
+};
 
 }  // namespace
 
+void BoardMeter::move_on_to(const Board& board) {
+  const ProbeGrid grid(board.measured);
+  if (figures_.empty()) {
+    probes_.resize(grid.columns * grid.rows);
+  } else if (board.measured != last_.measured) {
+    probes_.clear();
+  }
+  last_ = board;
+}
+
+void BoardMeter::add_probe(std::size_t index, const Probe& more) {
+  Probe& probe = probes_[index];
+  probe.near_count += more.near_count;
+  probe.misfit_sum += more.misfit_sum;
+  if (more.count == 0) return;
+  const float surprise_mm = more.mean_mm - probe.mean_mm, share = more.count / (probe.count + more.count);
+  probe_squares_mm2_ += surprise_mm * surprise_mm * probe.count * share;
+  probe.mean_mm += surprise_mm * share;
+  probe.count += more.count;
+}
+
 void BoardMeter::add(const DepthFrame& frame) {
   ++frames_;
+  Board board;
   try {
-    const Board board = find_board(frame, aim_);
-    sightings_.push_back({board, probe(frame, board)});
+    board = find_board(frame, aim_);
   } catch (const CaptureRefused& refusal) {
     refusal_ = refusal.what();
+    return;
+  }
+  move_on_to(board);
+  figures_.push_back({board.reading_mm, board.reading_sd_mm, board.tilt_deg, board.fill_rate, board.plane_rms_mm});
+  const ProbeGrid grid(board.measured);
+  for (int index = 0; index < std::ssize(probes_); ++index) {
+    const int x = board.measured.x + index % grid.columns * grid.step,
+              y = board.measured.y + index / grid.columns * grid.step;
+    const DepthPoint point{static_cast<float>(x), static_cast<float>(y), static_cast<float>(frame.depth_mm(x, y))};
+    const double misfit = board.surface.plane.misfit(point);
+    if (point.z_mm == 0 || !board.surface.is_near(misfit)) continue;
+    add_probe(index, {board.surface.holds(point) ? 1.0F : 0.0F, point.z_mm, 1, static_cast<float>(misfit)});
   }
 }
 
 void BoardMeter::add(const BoardMeter& later) {
   frames_ += later.frames_;
-  sightings_.insert(sightings_.end(), later.sightings_.begin(), later.sightings_.end());
+  if (later.figures_.empty()) return;
+  move_on_to(later.last_);
+  figures_.insert(figures_.end(), later.figures_.begin(), later.figures_.end());
+  if (later.probes_.empty()) probes_.clear();
+  probe_squares_mm2_ += later.probe_squares_mm2_;
+  for (std::size_t index = 0; index < probes_.size(); ++index) add_probe(index, later.probes_[index]);
 }
 
 std::optional<double> BoardMeter::pixel_noise_mm() const {
-  struct Sums {
-    double count = 0, mean_mm = 0;
-  };
-  std::vector<Sums> pixels(sightings_.front().probes_mm.size());
-  double squares_mm2 = 0, freedom = 0;
-  for (const auto& [board, probes_mm] : sightings_) {
-    if (board.measured != sightings_.front().board.measured) return std::nullopt;
-    for (std::size_t index = 0; index < pixels.size(); ++index) {
-      if (probes_mm[index] == 0) continue;
-      auto& [count, mean_mm] = pixels[index];
-      const double surprise_mm = probes_mm[index] - mean_mm;
-      freedom += count > 0 ? 1 : 0;
-      mean_mm += surprise_mm / ++count;
-      squares_mm2 += surprise_mm * (probes_mm[index] - mean_mm);
-    }
+  double freedom = 0;
+  for (const Probe& probe : probes_) freedom += std::max(probe.count - 1.0, 0.0);
+  return freedom > 0 ? std::optional(std::sqrt(probe_squares_mm2_ / freedom)) : std::nullopt;
+}
+
+/// As a share of the depth. In the mean of the frames a lower step shows than in any one of them. Where each frame's
+/// plane was the board's, the board's mean misfit is still zero.
+double BoardMeter::wall_pull() const {
+  if (figures_.size() < 2 || probes_.empty()) return 0;
+  const ProbeGrid grid(last_.measured);
+  Relief relief{grid.columns, grid.rows};
+  for (const Probe& probe : probes_) {
+    const bool mostly_near = 2.0 * probe.near_count >= static_cast<double>(figures_.size());
+    relief.misfits.push_back(mostly_near ? probe.misfit_sum / probe.near_count : NAN);
   }
-  return freedom > 0 ? std::optional(std::sqrt(squares_mm2 / freedom)) : std::nullopt;
+  const Pixel aim{(last_.aim.x - last_.measured.x) / grid.step, (last_.aim.y - last_.measured.y) / grid.step};
+  const std::optional<RaisedArea> raised = find_raised_area(relief, aim);
+  if (!raised) return 0;
+  if (raised->cells.empty()) return raised->height;
+  double pull = 0;
+  for (const int cell : raised->cells) pull -= relief.misfits[cell] / static_cast<double>(raised->cells.size());
+  return pull > std::max(kMinStepHeight, 3 * standard_error(relief, raised->cells, aim)) ? pull : 0;
 }
 
 BoardMeasurement BoardMeter::result() const {
-  if (sightings_.empty()) throw CaptureRefused(refusal_);
-  BoardMeasurement measurement{.board = sightings_.back().board, .frames = frames_, .pixel_noise_mm = pixel_noise_mm()};
-  for (const auto figure : {&Board::reading_mm, &Board::tilt_deg, &Board::fill_rate, &Board::plane_rms_mm}) {
-    std::vector<double> values;
-    values.reserve(sightings_.size());
-    for (const Sighting& sighting : sightings_) values.push_back(sighting.board.*figure);
-    measurement.board.*figure = middle_of(values);
-    if (figure == &Board::reading_mm) measurement.readings_mm = values;
-  }
+  if (figures_.empty()) throw CaptureRefused(refusal_);
+  const auto all = [&](double Figures::* figure) {
+    std::vector<double> values(figures_.size());
+    std::ranges::transform(figures_, values.begin(), figure);
+    return values;
+  };
+  BoardMeasurement measurement{
+      .board = last_, .readings_mm = all(&Figures::reading_mm), .frames = frames_, .pixel_noise_mm = pixel_noise_mm()};
+  Board& board = measurement.board;
+  board.reading_mm = median(measurement.readings_mm);
+  board.reading_sd_mm = median(all(&Figures::reading_sd_mm));
+  board.tilt_deg = median(all(&Figures::tilt_deg));
+  board.fill_rate = median(all(&Figures::fill_rate));
+  board.plane_rms_mm = median(all(&Figures::plane_rms_mm));
+  measurement.wall_pull_mm = wall_pull() * board.reading_mm;
   measure_motion(measurement);
   return measurement;
 }
 
-std::string objection(const BoardMeasurement& measurement, const BoardLimits& limits) {
+std::string refusal_reason(const BoardMeasurement& measurement, const BoardLimits& limits) {
   const Board& board = measurement.board;
   if (5 * measurement.readings_mm.size() < 4 * measurement.frames) {
     return fmt::format("The board showed in only {} of {} frames; keep the view clear during the capture.",
                        measurement.readings_mm.size(), measurement.frames);
+  }
+  if (measurement.wall_pull_mm > 0) {
+    return fmt::format(
+        "A wall close behind the board pulls the reading by {:.0f} mm; stand the board farther from it, or use a "
+        "larger one.",
+        measurement.wall_pull_mm);
   }
   if (measurement.motion_mm > measurement.motion_by_chance_mm + limits.max_motion_percent / 100 * board.reading_mm) {
     return fmt::format("The reading moved by {:.1f} mm during the capture; let the board and camera come to rest.",

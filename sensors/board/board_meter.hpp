@@ -17,9 +17,11 @@ struct BoardMeasurement {
   std::optional<double> pixel_noise_mm;
   double motion_mm = 0;            ///< How far the reading wandered between the capture's start, middle and end.
   double motion_by_chance_mm = 0;  ///< How much of that the frames' own jitter can explain.
+  /// How far a wall behind the board has pulled the readings, where the frames show that only when taken together.
+  double wall_pull_mm = 0;
 };
 
-/// Measures a placement frame by frame, keeping none of them.
+/// Measures a placement frame by frame, keeping a few numbers of each.
 class BoardMeter {
  public:
   explicit BoardMeter(const Aim& aim = {}) : aim_(aim) {}
@@ -34,17 +36,31 @@ class BoardMeter {
   BoardMeasurement result() const;
 
  private:
-  struct Sighting {
-    Board board;
-    std::vector<float> probes_mm;  ///< On a grid over `board.measured`. Zero off the board.
+  /// Running sums for one pixel of a grid over the measured region.
+  struct Probe {
+    float count = 0;  ///< Of the frames in which it lay on the board.
+    float mean_mm = 0;
+    float near_count = 0;  ///< Of those in which it lay on the board or close behind it.
+    float misfit_sum = 0;
   };
 
+  struct Figures {
+    double reading_mm, reading_sd_mm, tilt_deg, fill_rate, plane_rms_mm;
+  };
+
+  void add_probe(std::size_t index, const Probe& more);
+  /// Makes `board` the last, and lays out or gives up the probes.
+  void move_on_to(const Board& board);
   std::optional<double> pixel_noise_mm() const;
+  double wall_pull() const;
 
   Aim aim_;
   std::size_t frames_ = 0;
   std::string refusal_ = "There are no frames to measure.";
-  std::vector<Sighting> sightings_;
+  std::vector<Figures> figures_;  ///< Of each frame that showed the board.
+  Board last_;
+  std::vector<Probe> probes_;  ///< Empty once frames of another size have come.
+  double probe_squares_mm2_ = 0;
 };
 
 /// What a capture must meet.
@@ -55,6 +71,6 @@ struct BoardLimits {
 };
 
 /// Why the measurement should not be used, and what to do about it. Empty when it is sound.
-std::string objection(const BoardMeasurement& measurement, const BoardLimits& limits = {});
+std::string refusal_reason(const BoardMeasurement& measurement, const BoardLimits& limits = {});
 
 }  // namespace leadline::sensors

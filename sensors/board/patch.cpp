@@ -104,6 +104,26 @@ std::vector<int> Patch::follow(const Surface& surface, const Region& seed) const
   return found;
 }
 
+Relief Patch::relief(const Surface& surface) const {
+  Relief relief{cell_columns_, cell_rows_, std::vector<float>(cell_columns_ * cell_rows_, NAN)};
+  for (int cell = 0; cell < cell_columns_ * cell_rows_; ++cell) {
+    int seen = 0, near = 0;
+    double sum = 0;
+    for_each_point(cell, [&](const DepthPoint& point) {
+      const double misfit = surface.plane.misfit(point);
+      ++seen;
+      if (surface.is_near(misfit)) ++near, sum += misfit;
+    });
+    if (near > 0 && 3 * near >= 2 * seen) relief.misfits[cell] = static_cast<float>(sum / near);
+  }
+  return relief;
+}
+
+Pixel Patch::in_cells(const Pixel& pixel) const {
+  const double span = side_ * step_, middle = (side_ - 1) * step_ / 2.0;
+  return {(pixel.x - left_ - middle) / span, (pixel.y - top_ - middle) / span};
+}
+
 std::vector<Pixel> Patch::outline(const std::vector<int>& cells) const {
   std::vector<Pixel> corners;
   for (std::size_t index = 0; index < cells.size(); ++index) {

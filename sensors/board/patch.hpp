@@ -4,6 +4,7 @@
 
 #include "sensors/board/board.hpp"
 #include "sensors/board/plane.hpp"
+#include "sensors/board/relief.hpp"
 
 namespace leadline::sensors {
 
@@ -27,6 +28,12 @@ class Patch {
       }
     }
   }
+
+  /// Each cell's mean misfit, where most of its samples lie near the surface.
+  Relief relief(const Surface& surface) const;
+
+  /// Where a pixel lies in the grid, with cells' centres at whole coordinates.
+  Pixel in_cells(const Pixel& pixel) const;
 
   /// The convex hull of `cells`.
   std::vector<Pixel> outline(const std::vector<int>& cells) const;

@@ -1,9 +1,10 @@
 #include "sensors/board/plane.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <random>
 #include <vector>
 
-#include "planner/numeric/random.hpp"
 #include "sensors/board/median.hpp"
 
 namespace leadline::sensors {
@@ -39,8 +40,8 @@ std::optional<Surface> PlaneRefinement::result(double min_tolerance) const {
 std::optional<Surface> dominant_surface(std::span<const DepthPoint> points, double min_tolerance) {
   constexpr int kTrials = 100;  // With half the points astray, all trials miss once in 600,000 frames.
   constexpr int kJudges = 200;
-  planner::Random random(1);
-  const auto draw = [&] { return points[random.below(points.size())]; };
+  std::minstd_rand random(1);  // A frame always reads the same.
+  const auto draw = [&] { return points[random() % points.size()]; };
   std::vector<DepthPoint> judges(kJudges);
   std::ranges::generate(judges, draw);
 
@@ -51,7 +52,9 @@ std::optional<Surface> dominant_surface(std::span<const DepthPoint> points, doub
     const std::optional<Plane> plane = plane_through(a, b, c);
     if (!plane) continue;
     std::ranges::transform(judges, misfits.begin(), [&](const auto& judge) { return std::abs(plane->misfit(judge)); });
-    const double sd = kMadToSd * upper_median(misfits);
+    const auto beats_best = [&](double misfit) { return kMadToSd * misfit < best->rms; };
+    if (best && std::ranges::count_if(misfits, beats_best) < kJudges / 2) continue;  // Far quicker than the median.
+    const double sd = kMadToSd * median(misfits);
     if (!best || sd < best->rms) best = {*plane, sd, std::max(kToleranceSds * sd, min_tolerance)};
   }
   for (int round = 0; round < 3 && best; ++round) {

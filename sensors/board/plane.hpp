@@ -32,6 +32,8 @@ struct Surface {
   double tolerance = 0;  ///< A point with a larger misfit belongs to something else.
 
   bool holds(const DepthPoint& point) const { return std::abs(plane.misfit(point)) < tolerance; }
+  /// Whether a point with this misfit could be of a wall whose noise overlaps the surface's.
+  bool is_near(double misfit) const { return std::abs(misfit) < 2 * tolerance; }
 };
 
 /// One Gauss-Newton step on the error in depth. Least squares on inverse depth would read noisy boards too near.

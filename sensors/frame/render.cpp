@@ -2,8 +2,7 @@
 
 #include <cmath>
 #include <numbers>
-
-#include "planner/numeric/random.hpp"
+#include <random>
 
 namespace leadline::sensors {
 namespace {
@@ -18,10 +17,10 @@ struct Response {
   double sd;
 };
 
-/// Close to normal, from the sum of four 16-bit uniforms, at a tenth of the cost.
+/// Close to normal, from the sum of four 12-bit uniforms in the low 48 bits, at a tenth of the cost.
 double pixel_noise(std::uint64_t bits) {
-  const auto sum = static_cast<double>((bits & 65535) + (bits >> 16 & 65535) + (bits >> 32 & 65535) + (bits >> 48));
-  return (sum / 65535 - 2) * std::numbers::sqrt3;
+  const auto sum = static_cast<int>((bits & 4095) + (bits >> 12 & 4095) + (bits >> 24 & 4095) + (bits >> 36 & 4095));
+  return (sum - 2 * 4095) * (std::numbers::sqrt3 / 4096);
 }
 
 }  // namespace
@@ -30,7 +29,7 @@ DepthFrame render(const CameraModel& camera, const Scene& scene, std::uint64_t s
   const Intrinsics lens = centred_intrinsics(camera.width, camera.height, camera.horizontal_fov_deg);
   const double tilt = scene.tilt_deg * std::numbers::pi / 180, wall_mm = scene.distance_mm + scene.wall_behind_mm;
   const Response wall(camera, wall_mm);
-  planner::Random random(seed);
+  std::mt19937_64 random(seed);
   DepthFrame frame{camera.width, camera.height, {}, camera.unit_mm, lens};
   Counts& counts = frame.pixels.emplace<Counts>(frame.size());
   for (int x = 0; x < camera.width; ++x) {
@@ -40,8 +39,9 @@ DepthFrame render(const CameraModel& camera, const Scene& scene, std::uint64_t s
     const double half_rows = scene.side_mm / 2 / z_mm * lens.fy;
     for (int y = 0; y < camera.height; ++y) {
       const Response& seen = std::abs(y - lens.cy) <= half_rows ? board : wall;
-      const double count = seen.mean + seen.sd * pixel_noise(random.bits()) + 0.5;
-      const bool hole = random.chance(camera.hole_share) || count < 1 || count >= 65535;
+      const std::uint64_t bits = random();
+      const double count = seen.mean + seen.sd * pixel_noise(bits) + 0.5;
+      const bool hole = static_cast<int>(bits >> 48) < camera.hole_share * 65536 || count < 1 || count >= 65535;
       counts[static_cast<std::size_t>(y) * camera.width + x] = hole ? 0 : static_cast<std::uint16_t>(count);
     }
   }

@@ -100,15 +100,15 @@ TEST_CASE("A capture reports pixel noise, and is turned down for movement, tilt 
   const BoardMeasurement still = measure_frames(camera, [](int) { return Scene{1200, 5}; });
   CHECK(still.pixel_noise_mm.value() == Approx(4).epsilon(0.03));
   CHECK(still.motion_mm < 0.2);
-  CHECK(objection(still).empty());
+  CHECK(refusal_reason(still).empty());
 
   planner::Random random(2);
-  CHECK(objection(measure_frames(camera, [&](int) { return Scene{1200 + 5 * random.normal()}; })).empty());
+  CHECK(refusal_reason(measure_frames(camera, [&](int) { return Scene{1200 + 5 * random.normal()}; })).empty());
   const BoardMeasurement sliding = measure_frames(camera, [](int frame) { return Scene{1200.0 + frame}; });
   CHECK(sliding.motion_mm == Approx(8).margin(0.2));
-  CHECK_THAT(objection(sliding), Contains("moved by"));
-  CHECK_THAT(objection(measure_frames(camera, [](int) { return Scene{1200, 35}; })), Contains("tilted by 35°"));
-  CHECK_THAT(objection(measure_frames(noisy_camera(4, 0.7), [](int) { return Scene{}; })), Contains("matt board"));
+  CHECK_THAT(refusal_reason(sliding), Contains("moved by"));
+  CHECK_THAT(refusal_reason(measure_frames(camera, [](int) { return Scene{1200, 35}; })), Contains("tilted by 35°"));
+  CHECK_THAT(refusal_reason(measure_frames(noisy_camera(4, 0.7), [](int) { return Scene{}; })), Contains("matt board"));
 }
 
 TEST_CASE("Real frames of a tilted board are measured to 1 mm and 3 degrees") {
