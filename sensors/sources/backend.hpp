@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string_view>
-
 #include "sensors/sources/source.hpp"
 
 namespace leadline::sensors {
@@ -33,17 +31,9 @@ struct Backend {
   CameraIdentity (*play)(const std::filesystem::path& path, const FrameVisitor& visit);
 };
 
-/// `source` is realsense, openni2 or v4l2. The first two are modules, loaded on first use so that Leadline starts
-/// quickly and runs without them. Throws CameraUnavailable, saying how to get it, when one is missing.
-const Backend& backend(std::string_view source);
-
-struct CameraSurvey {
-  std::vector<AttachedCamera> cameras;
-  std::vector<std::string> notes;  ///< For each SDK that could not be asked, why.
-};
-
-/// Asks every SDK at once, and gives up on one that takes over ten seconds.
-CameraSurvey survey_cameras();
+// These SDKs are modules, loaded on first use so that Leadline starts quickly and runs without them.
+const Backend& realsense_backend();
+const Backend& openni2_backend();
 
 }  // namespace leadline::sensors
 

@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "sensors/sources/loose_thread.hpp"
+#include "sensors/sources/detachable_thread.hpp"
 #include "sensors/sources/source.hpp"
 
 namespace leadline::sensors {
@@ -19,11 +19,11 @@ class CameraThread {
     bool working = false;
     std::string trouble;                     ///< Empty while it works, and while it first starts.
     std::optional<Instant> streaming_since;  ///< Of a camera that has sent frames without a break.
-    std::shared_ptr<const Footage> latest;   ///< Null unless it works and has shown something.
+    std::shared_ptr<const Snapshot> latest;  ///< Null unless it works and has shown something.
   };
 
-  /// A source that gives no sign of life for `patience` is taken to hang.
-  CameraThread(Opener open, Seconds patience);
+  /// A source that gives no sign of life for `timeout` is taken to hang.
+  CameraThread(Opener open, Seconds timeout);
   ~CameraThread();
 
   View view() const;
@@ -31,8 +31,9 @@ class CameraThread {
   /// Waits, at most this long, until the source first works or fails.
   void await_start(Seconds limit);
 
-  /// Throws CameraUnavailable when the source cannot be opened, fails or hangs.
-  Footage take(const Order& order);
+  /// Calls `visit` with each frame, on the caller's thread. The source waits for it, so at most three frames are in
+  /// memory. Throws CameraUnavailable when the source cannot be opened, fails or hangs.
+  CaptureInfo take(const FrameRequest& request, const std::function<void(DepthFrame)>& visit);
 
   /// Ends the source's work, and fails every `take`, without waiting.
   void close();
@@ -41,7 +42,7 @@ class CameraThread {
   class Worker;
 
   std::shared_ptr<Worker> worker_;
-  LooseThread thread_;
+  DetachableThread thread_;
 };
 
 }  // namespace leadline::sensors

@@ -3,13 +3,14 @@
 #include <fmt/core.h>
 
 #include "sensors/files/depth_image.hpp"
+#include "sensors/sources/source_table.hpp"
 
 namespace leadline::sensors {
 namespace {
 
 CameraIdentity read_recording(const std::filesystem::path& file, const FrameVisitor& visit) {
   if (!std::filesystem::is_regular_file(file)) throw std::invalid_argument(file.string() + ": There is no such file.");
-  const Backend& sdk = backend(file_ending(file) == ".bag" ? "realsense" : "openni2");
+  const Backend& sdk = player_of(file)->backend();
   bool seen = false;
   std::exception_ptr failure;  // The visitor may run on one of the SDK's threads.
   CameraIdentity camera;
@@ -34,44 +35,39 @@ CameraIdentity read_recording(const std::filesystem::path& file, const FrameVisi
 
 }  // namespace
 
-bool is_recording_name(const std::filesystem::path& path) {
-  return !path.filename().string().starts_with('.') && (file_ending(path) == ".bag" || file_ending(path) == ".oni");
-}
-
-bool is_frames_name(const std::filesystem::path& path) { return is_image_name(path) || is_recording_name(path); }
+bool is_frames_name(const std::filesystem::path& path) { return is_image_name(path) || player_of(path) != nullptr; }
 
 CameraIdentity read_frames(const std::filesystem::path& file, const SourceOptions& options, const FrameVisitor& visit) {
   const auto with_intrinsics = [&](DepthFrame frame) {
     if (!frame.intrinsics) frame.intrinsics = options.intrinsics;
     return visit(std::move(frame));
   };
-  if (is_recording_name(file)) return read_recording(file, with_intrinsics);
+  if (player_of(file) != nullptr) return read_recording(file, with_intrinsics);
   DepthFrame frame = load_depth_image(file, options.unit_mm).frame;
   CameraIdentity camera{.source = "folder", .width = frame.width, .height = frame.height, .unit_mm = frame.unit_mm};
   with_intrinsics(std::move(frame));
   return camera;
 }
 
-Footage read_footage(std::span<const std::filesystem::path> files, const SourceOptions& options, std::size_t count,
-                     const Pulse& pulse) {
-  Footage footage;
+CaptureInfo stream_files(std::span<const std::filesystem::path> files, const SourceOptions& options, std::size_t count,
+                         const FrameSink& sink) {
+  CaptureInfo info;
   for (const std::filesystem::path& file : files) {
-    if (footage.frames.size() >= count) break;
-    const bool first = footage.frames.empty();
+    if (info.frames >= count) break;
+    const bool first = info.frames == 0;
     const CameraIdentity camera = read_frames(file, options, [&](DepthFrame frame) {
-      pulse();
-      footage.frames.push_back(std::move(frame));
-      return footage.frames.size() < count;
+      sink.add(std::move(frame));
+      return ++info.frames < count;
     });
-    if (!first && camera != footage.camera) {
+    if (!first && camera != info.camera) {
       throw std::invalid_argument(
           fmt::format("{} differs in size or camera from {}; keep one camera's depth frames in "
                       "the folder, and nothing else.",
                       file.string(), files.front().filename().string()));
     }
-    footage.camera = camera;
+    info.camera = camera;
   }
-  return footage;
+  return info;
 }
 
 }  // namespace leadline::sensors

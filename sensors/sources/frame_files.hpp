@@ -6,18 +6,15 @@
 
 namespace leadline::sensors {
 
-/// Whether the name is that of a .bag or .oni file.
-bool is_recording_name(const std::filesystem::path& path);
-
-/// Whether it is that of a recording or a depth image.
+/// Whether the name is that of a recording or a depth image.
 bool is_frames_name(const std::filesystem::path& path);
 
 /// Visits the frame of an image, or each frame of a recording. Uses the options' unit and intrinsics where the file
 /// has none. Throws std::invalid_argument, naming the file, when it holds no depth.
 CameraIdentity read_frames(const std::filesystem::path& file, const SourceOptions& options, const FrameVisitor& visit);
 
-/// The first `count` frames of these files, which must be of one size.
-Footage read_footage(std::span<const std::filesystem::path> files, const SourceOptions& options, std::size_t count,
-                     const Pulse& pulse);
+/// Gives `sink` the first `count` frames of these files, which must be of one size.
+CaptureInfo stream_files(std::span<const std::filesystem::path> files, const SourceOptions& options, std::size_t count,
+                         const FrameSink& sink);
 
 }  // namespace leadline::sensors

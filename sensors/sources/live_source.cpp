@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "sensors/sources/kinds.hpp"
+#include "sensors/sources/frame_sources.hpp"
 
 namespace leadline::sensors {
 namespace {
@@ -17,24 +17,24 @@ class LiveSource : public FrameSource {
 
   bool streams() const override { return true; }
 
-  std::optional<Footage> watch() override {
+  std::optional<Snapshot> watch() override {
     std::optional<DepthFrame> frame = read();
     if (!frame) return std::nullopt;
-    Footage footage{.camera = camera_};
-    footage.frames.push_back(std::move(*frame));
-    return footage;
+    return Snapshot{std::move(*frame), camera_};
   }
 
-  Footage take(const Order& order, const Pulse& pulse) override {
+  CaptureInfo take(const FrameRequest& request, const FrameSink& sink) override {
     const std::size_t last_stale = std::max(seen_ + kQueuedFrames, kSettlingFrames);
-    Footage footage;
-    while (footage.frames.size() < order.frames) {
+    CaptureInfo info;
+    while (info.frames < request.frames) {
       std::optional<DepthFrame> frame = read();
-      pulse();
-      if (frame && seen_ > last_stale) footage.frames.push_back(std::move(*frame));
+      sink.heartbeat();
+      if (!frame || seen_ <= last_stale) continue;
+      sink.add(std::move(*frame));
+      ++info.frames;
     }
-    footage.camera = stream_->identity();  // Asked again, since another program may have changed the preset.
-    return footage;
+    info.camera = stream_->identity();  // Asked again, since another program may have changed the preset.
+    return info;
   }
 
  private:
@@ -42,7 +42,7 @@ class LiveSource : public FrameSource {
     std::optional<DepthFrame> frame = stream_->read();
     const Instant now = std::chrono::steady_clock::now();
     if (!frame) {
-      if (now - last_frame_at_ < options_.patience) return std::nullopt;
+      if (now - last_frame_at_ < options_.timeout) return std::nullopt;
       throw CameraUnavailable("The camera has stopped sending frames; check its cable.");
     }
     ++seen_;

@@ -8,7 +8,7 @@
 
 #include "sensors/files/depth_image.hpp"
 #include "sensors/sources/frame_files.hpp"
-#include "sensors/sources/kinds.hpp"
+#include "sensors/sources/frame_sources.hpp"
 
 namespace leadline::sensors {
 namespace {
@@ -48,13 +48,13 @@ class ReplayedFolder : public FrameSource {
   explicit ReplayedFolder(SourceOptions options)
       : options_(std::move(options)), placements_(recorded_placements(options_.path)) {}
 
-  Footage take(const Order& order, const Pulse& pulse) override {
-    const auto row = nearest_unused(placements_, order.distance_mm, order.used_rows);
+  CaptureInfo take(const FrameRequest& request, const FrameSink& sink) override {
+    const auto row = nearest_unused(placements_, request.distance_mm, request.used_rows);
     if (!row) return {};
-    Footage footage = read_footage(placements_[*row].files, options_, order.frames, pulse);
-    footage.true_mm = placements_[*row].true_mm;
-    footage.row = row;
-    return footage;
+    CaptureInfo info = stream_files(placements_[*row].files, options_, request.frames, sink);
+    info.true_mm = placements_[*row].true_mm;
+    info.row = row;
+    return info;
   }
 
  private:
@@ -69,15 +69,16 @@ class ReplayedRecording : public FrameSource {
     read_frames(options_.path, options_, [](const DepthFrame&) { return false; });
   }
 
-  Footage take(const Order& order, const Pulse& pulse) override {
-    Footage footage{.row = order.used_rows.empty() ? 0 : *order.used_rows.rbegin() + 1};
+  CaptureInfo take(const FrameRequest& request, const FrameSink& sink) override {
+    CaptureInfo info{.row = request.used_rows.empty() ? 0 : *request.used_rows.rbegin() + 1};
     std::size_t seen = 0;
-    footage.camera = read_frames(options_.path, options_, [&](DepthFrame frame) {
-      pulse();
-      if (seen++ / order.frames == footage.row) footage.frames.push_back(std::move(frame));
-      return footage.frames.size() < order.frames;
+    info.camera = read_frames(options_.path, options_, [&](DepthFrame frame) {
+      sink.heartbeat();
+      if (seen++ / request.frames != info.row) return true;
+      sink.add(std::move(frame));
+      return ++info.frames < request.frames;
     });
-    return footage;
+    return info;
   }
 
  private:

@@ -1,7 +1,10 @@
 #include <algorithm>
+#include <random>
 
-#include "planner/numeric/random.hpp"
-#include "sensors/sources/kinds.hpp"
+#include <boost/random/normal_distribution.hpp>
+#include <boost/random/uniform_real_distribution.hpp>
+
+#include "sensors/sources/frame_sources.hpp"
 
 namespace leadline::sensors {
 namespace {
@@ -11,23 +14,21 @@ class SimulatedSource : public FrameSource {
   SimulatedSource(CameraModel camera, std::function<double(double)> placement_noise_mm)
       : camera_(std::move(camera)), placement_noise_mm_(std::move(placement_noise_mm)) {}
 
-  Footage take(const Order& order, const Pulse& pulse) override {
-    planner::Random random(order.seed);
-    const double shift_mm = placement_noise_mm_(order.distance_mm) * random.normal();
+  CaptureInfo take(const FrameRequest& request, const FrameSink& sink) override {
+    std::mt19937_64 random(
+        request.seed);  // With Boost's distributions, since the standard ones differ between libraries.
+    const double shift_mm = placement_noise_mm_(request.distance_mm) * boost::random::normal_distribution<>()(random);
     CameraModel camera = camera_;
     camera.error_mm = [&](double true_mm) { return camera_.error_mm(true_mm) + shift_mm; };
-    const Scene scene{.distance_mm = order.distance_mm,
-                      .tilt_deg = random.uniform(-6, 6),
-                      .side_mm = std::max(600.0, order.distance_mm / 5),
-                      .wall_behind_mm = std::max(800.0, order.distance_mm / 4)};
-    Footage footage{
+    const Scene scene{.distance_mm = request.distance_mm,
+                      .tilt_deg = boost::random::uniform_real_distribution<>(-6, 6)(random),
+                      .side_mm = std::max(600.0, request.distance_mm / 5),
+                      .wall_behind_mm = std::max(800.0, request.distance_mm / 4)};
+    for (std::size_t frame = 0; frame < request.frames; ++frame) sink.add(render(camera, scene, random()));
+    return {
+        .frames = request.frames,
         .camera = {.source = "simulated", .width = camera.width, .height = camera.height, .unit_mm = camera.unit_mm},
-        .true_mm = order.distance_mm};
-    while (footage.frames.size() < order.frames) {
-      pulse();
-      footage.frames.push_back(render(camera, scene, random.bits()));
-    }
-    return footage;
+        .true_mm = request.distance_mm};
   }
 
  private:

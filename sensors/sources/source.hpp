@@ -26,7 +26,7 @@ struct CameraUnavailable : std::runtime_error {
 };
 
 struct SourceOptions {
-  std::string source;          ///< realsense, openni2, v4l2 or folder.
+  std::string source;          ///< The name of a SourceType.
   std::string serial;          ///< Picks one of several attached cameras.
   std::filesystem::path path;  ///< A recording, a video device or a folder.
   int width = 0;               ///< Zero for the camera's own choice.
@@ -35,11 +35,11 @@ struct SourceOptions {
   std::optional<Intrinsics> intrinsics;  ///< The same.
   bool replay = false;                   ///< A folder holds recorded placements, and is not watched for new files.
   Seconds file_wait{10};                 ///< How long a capture waits for a watched folder's next file.
-  Seconds patience{5};                   ///< A camera that is silent for longer is taken to be gone.
+  Seconds timeout{5};                    ///< A camera that is silent for longer is taken to be gone.
 };
 
-/// A wish for the frames of one placement.
-struct Order {
+/// Asks for the frames of one placement.
+struct FrameRequest {
   std::size_t frames = 15;          ///< At most.
   Instant not_before;               ///< Files that appeared earlier are stale. Live frames are always new.
   double distance_mm = 0;           ///< For a source that places the board itself,
@@ -47,15 +47,25 @@ struct Order {
   std::set<std::size_t> used_rows;  ///< The recorded placements to pass over.
 };
 
-struct Footage {
-  std::vector<DepthFrame> frames;  ///< Empty when a recording has no placement left.
+/// What a source says of the frames that it gave for a request.
+struct CaptureInfo {
+  std::size_t frames = 0;  ///< Zero when a recording has no placement left.
   CameraIdentity camera;
   std::optional<double> true_mm;   ///< Where the source knows it.
   std::optional<std::size_t> row;  ///< Which of a recording's placements this is.
 };
 
-/// Shows that slow work is not stuck. Throws once nobody waits for that work.
-using Pulse = std::function<void()>;
+/// One frame, for a preview.
+struct Snapshot {
+  DepthFrame frame;
+  CameraIdentity camera;
+};
+
+/// Takes a capture's frames one at a time, so that none need be kept. Both calls throw once nobody waits for them.
+struct FrameSink {
+  std::function<void(DepthFrame)> add;
+  std::function<void()> heartbeat = [] {};  ///< Shows that slow work between frames is not stuck.
+};
 
 /// Where depth frames come from. Any call may block, so use a source through a CameraThread. A std::invalid_argument
 /// from `take` is about that capture alone; after any other failure the source is opened anew.
@@ -64,16 +74,11 @@ class FrameSource {
   virtual ~FrameSource() = default;
 
   /// Called again and again between captures. Returns the view, when there is a new one.
-  virtual std::optional<Footage> watch() { return std::nullopt; }
-  virtual Footage take(const Order& order, const Pulse& pulse) = 0;
+  virtual std::optional<Snapshot> watch() { return std::nullopt; }
+  virtual CaptureInfo take(const FrameRequest& request, const FrameSink& sink) = 0;
   /// Whether frames come unasked, so that it works only if they do.
   virtual bool streams() const { return false; }
 };
-
-std::unique_ptr<FrameSource> open_source(const SourceOptions& options);
-
-/// Whether the source answers from what was recorded earlier.
-bool is_recorded(const SourceOptions& options);
 
 /// The index of the unused placement whose `true_mm` is nearest to `wanted_mm`, if any is left.
 std::optional<std::size_t> nearest_unused(const auto& placements, double wanted_mm, const std::set<std::size_t>& used) {

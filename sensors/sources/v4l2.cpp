@@ -168,4 +168,10 @@ std::unique_ptr<DepthStream> open_v4l2(const SourceOptions& options, const Ioctl
   return std::make_unique<V4l2Stream>(options, ioctl);
 }
 
+const Backend& v4l2_backend() {
+  static constexpr Backend kV4l2{[] { return list_v4l2(); },
+                                 [](const SourceOptions& options) { return open_v4l2(options); }, nullptr};
+  return kV4l2;
+}
+
 }  // namespace leadline::sensors

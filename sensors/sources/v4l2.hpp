@@ -14,4 +14,6 @@ std::vector<AttachedCamera> list_v4l2(const std::filesystem::path& folder = "/de
 /// Needs the options' path and unit. The driver knows neither the unit nor the lens.
 std::unique_ptr<DepthStream> open_v4l2(const SourceOptions& options, const Ioctl& ioctl = kernel_ioctl);
 
+const Backend& v4l2_backend();
+
 }  // namespace leadline::sensors

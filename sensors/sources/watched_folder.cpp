@@ -7,7 +7,7 @@
 #include "sensors/board/board.hpp"
 #include "sensors/files/depth_image.hpp"
 #include "sensors/sources/frame_files.hpp"
-#include "sensors/sources/kinds.hpp"
+#include "sensors/sources/frame_sources.hpp"
 
 namespace leadline::sensors {
 namespace {
@@ -24,30 +24,33 @@ class WatchedFolder : public FrameSource {
     for (auto& [path, file] : files_) file.used = true;
   }
 
-  std::optional<Footage> watch() override {
+  std::optional<Snapshot> watch() override {
     if (std::chrono::steady_clock::now() < next_scan_at_) return std::nullopt;
     scan();
     const std::vector<std::filesystem::path> newest = fresh_files(shown_at_, 1);
     if (newest.empty()) return std::nullopt;
     shown_at_ = files_[newest.front()].changed_at;
     try {
-      return read_footage(newest, options_, 1, [] {});
+      Snapshot snapshot;
+      const FrameSink keep{[&](DepthFrame frame) { snapshot.frame = std::move(frame); }};
+      snapshot.camera = stream_files(newest, options_, 1, keep).camera;
+      return snapshot;
     } catch (const std::invalid_argument&) {
       return std::nullopt;  // A capture will say what is wrong with it.
     }
   }
 
-  Footage take(const Order& order, const Pulse& pulse) override {
+  CaptureInfo take(const FrameRequest& request, const FrameSink& sink) override {
     const Instant start = std::chrono::steady_clock::now();
     while (true) {
       scan();
-      pulse();
-      const std::vector<std::filesystem::path> fresh = fresh_files(order.not_before, order.frames);
+      sink.heartbeat();
+      const std::vector<std::filesystem::path> fresh = fresh_files(request.not_before, request.frames);
       // An exporter that never rests has given enough once that many files have come since the capture began.
-      const bool enough = fresh.size() == order.frames && files_[fresh.front()].changed_at >= start;
+      const bool enough = fresh.size() == request.frames && files_[fresh.front()].changed_at >= start;
       if (enough || (!fresh.empty() && scanned_at_ - changed_at_ >= kQuietTime)) {
         for (auto& [path, file] : files_) file.used = true;
-        return read_footage(fresh, options_, order.frames, pulse);
+        return stream_files(fresh, options_, request.frames, sink);
       }
       if (scanned_at_ - start > options_.file_wait + 2 * kQuietTime) {
         throw CaptureRefused(fmt::format(

@@ -8,7 +8,7 @@
 #include "sensors/board/board.hpp"
 #include "sensors/sources/camera_thread.hpp"
 #include "sensors/sources/frame_files.hpp"
-#include "sensors/sources/kinds.hpp"
+#include "sensors/sources/frame_sources.hpp"
 #include "tests/realsense/software_camera.hpp"
 #include "tests/support/files.hpp"
 
@@ -21,7 +21,7 @@ TEST_CASE("A live RealSense gives its identity, its unit and only new frames, an
   rs2::context context;
   test::SoftwareCamera camera({.width = 160, .height = 120, .unit_mm = 0.1}, "0123");
   camera.device.add_to(context);
-  const SourceOptions options{.serial = "0123", .patience = Seconds(0.5)};
+  const SourceOptions options{.serial = "0123", .timeout = Seconds(0.5)};
   CHECK_THROWS_WITH(open_realsense(context, {.serial = "9999"}), Contains("9999") && Contains("0123"));
   CHECK_THROWS_WITH(open_realsense(context, {.serial = "0123", .width = 640, .height = 480}), Contains("no 640 x 480"));
 
@@ -32,17 +32,22 @@ TEST_CASE("A live RealSense gives its identity, its unit and only new frames, an
     }
   });
   CameraThread thread([&] { return live_source(open_realsense(context, options), options); }, Seconds(10));
-  CHECK(thread.take({.frames = 1}).camera == CameraIdentity{"realsense", "D405", "0123", "5.15.1", "", 160, 120, 0.1});
+  Board board;
+  const auto measure = [&](const DepthFrame& frame) { board = find_board(frame); };
+  CHECK(thread.take({.frames = 1}, measure).camera ==
+        CameraIdentity{"realsense", "D405", "0123", "5.15.1", "", 160, 120, 0.1});
 
   distance_mm = 1400;
-  for (const DepthFrame& frame : thread.take({.frames = 3}).frames) {
+  const auto check = [](const DepthFrame& frame) {
     CHECK(find_board(frame).reading_mm == Approx(1400).margin(0.1));
     CHECK(find_board(frame).tilt_deg == Approx(4).margin(0.1));
-  }
+  };
+  CHECK(thread.take({.frames = 3}, check).frames == 3);
   distance_mm = 0;
-  CHECK_THROWS_WITH(thread.take({}), Contains("stopped sending"));
+  CHECK_THROWS_WITH(thread.take({}, measure), Contains("stopped sending"));
   distance_mm = 700;
-  CHECK(find_board(thread.take({.frames = 1}).frames.at(0)).reading_mm == Approx(700).margin(0.1));
+  thread.take({.frames = 1}, measure);
+  CHECK(board.reading_mm == Approx(700).margin(0.1));
 }
 
 TEST_CASE("A real D435's recording is read whole") {

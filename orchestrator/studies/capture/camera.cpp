@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "orchestrator/studies/capture/frame_camera.hpp"
 #include "orchestrator/api/files.hpp"
-#include "orchestrator/formats/table/table.hpp"
+#include "orchestrator/api/limits.hpp"
+#include "orchestrator/formats/table/measurements.hpp"
+#include "orchestrator/studies/capture/frame_camera.hpp"
 #include "planner/calibration/simulated_curve.hpp"
-#include "sensors/sources/kinds.hpp"
+#include "sensors/sources/frame_sources.hpp"
 
 namespace leadline {
 namespace {
@@ -20,14 +21,16 @@ bool can_render(double distance_mm) { return distance_mm >= 100 && distance_mm <
 
 class SimulatedCamera : public Camera {
  public:
-  SimulatedCamera(const CameraSpec& spec, bool render)
-      : curve_(planner::simulated_curve(spec.curve, spec.seed)), random_(spec.seed), offset_mm_(spec.origin_offset_mm) {
+  SimulatedCamera(const CameraSetup& setup, bool render)
+      : curve_(planner::simulated_curve(setup.curve, setup.seed)),
+        random_(setup.seed),
+        offset_mm_(setup.origin_offset_mm) {
     if (!render) return;
     sensors::CameraModel model{
         .error_mm = [curve = curve_, offset_mm = offset_mm_](double mm) { return curve.error_mm(mm) + offset_mm; },
         .pixel_noise_mm = curve_.noise_mm};
-    if (spec.width > 0) model.width = spec.width, model.height = spec.height;
-    frames_.emplace(spec, [model] { return sensors::simulated_source(model, model.pixel_noise_mm); });
+    if (setup.width > 0) model.width = setup.width, model.height = setup.height;
+    frames_.emplace(setup, [model] { return sensors::simulated_source(model, model.pixel_noise_mm); });
   }
 
   Capture capture(const Shot& shot) override {
@@ -39,7 +42,7 @@ class SimulatedCamera : public Camera {
     return {*placed.true_mm, {curve_.read(*placed.true_mm, random) + offset_mm_}};
   }
 
-  Json preview(const Shot& shot) override {
+  api::Preview preview(const Shot& shot) override {
     return frames_ && can_render(shot.wanted_mm()) ? frames_->preview(shot) : Camera::preview(shot);
   }
 
@@ -53,13 +56,13 @@ class SimulatedCamera : public Camera {
 /// Answers from the nearest placement of a recorded table that the study has not had yet.
 class TableCamera : public Camera {
  public:
-  explicit TableCamera(const CameraSpec& spec)
-      : rows_(read_measurements(read_file(spec.path, kMaxTableBytes), spec.path.string(), spec.columns)) {}
+  explicit TableCamera(const CameraSetup& setup)
+      : rows_(read_measurements(read_file(setup.path, kMaxTableBytes), setup.path.string(), setup.columns)) {}
 
   Capture capture(const Shot& shot) override {
     const std::optional<std::size_t> row = sensors::nearest_unused(rows_, shot.wanted_mm(), shot.used_rows);
     if (!row) return {};
-    return {rows_[*row].true_mm, rows_[*row].readings_mm, {{"row", *row}}};
+    return {.true_mm = rows_[*row].true_mm, .readings_mm = rows_[*row].readings_mm, .row = *row};
   }
 
  private:
@@ -68,17 +71,19 @@ class TableCamera : public Camera {
 
 }  // namespace
 
-Json Camera::preview(const Shot& /*shot*/) { return {{"connected", true}, {"message", "There is no image to show."}}; }
+api::Preview Camera::preview(const Shot& /*shot*/) {
+  return {.connected = true, .message = "There is no image to show."};
+}
 
-std::shared_ptr<Camera> open_camera(const CameraSpec& spec, bool simulation) {
-  if (spec.source == "manual") {
+std::shared_ptr<Camera> open_camera(const CameraSetup& setup, bool simulation) {
+  if (setup.abilities.typed) {
     throw std::invalid_argument("A `manual` camera cannot be captured from; tell its reading instead.");
   }
-  if (spec.simulated()) return std::make_shared<SimulatedCamera>(spec, spec.render.value_or(!simulation));
-  if (spec.source == "table") return std::make_shared<TableCamera>(spec);
+  if (setup.simulated) return std::make_shared<SimulatedCamera>(setup, setup.render.value_or(!simulation));
+  if (!setup.abilities.has_image) return std::make_shared<TableCamera>(setup);
   if (simulation) throw std::invalid_argument("A simulation cannot use a real camera.");
-  if (spec.replay) sensors::open_source(spec);  // Its names are checked now, where a mistake is the caller's.
-  return std::make_shared<FrameCamera>(spec, [spec] { return sensors::open_source(spec); });
+  if (setup.replay) sensors::open_source(setup);  // Its names are checked now, where a mistake is the caller's.
+  return std::make_shared<FrameCamera>(setup, [setup] { return sensors::open_source(setup); });
 }
 
 }  // namespace leadline

@@ -7,9 +7,8 @@
 #include <string>
 #include <vector>
 
-#include <nlohmann/json.hpp>
-
-#include "orchestrator/studies/capture/camera_spec.hpp"
+#include "orchestrator/api/camera.hpp"
+#include "orchestrator/studies/capture/camera_setup.hpp"
 #include "sensors/sources/camera_thread.hpp"
 
 namespace leadline {
@@ -21,7 +20,7 @@ struct Shot {
   std::int64_t sample = 0;         ///< The number that the sample will get, which seeds a simulated reading.
   std::set<std::size_t> used_rows;
   sensors::Instant asked_at;
-  sensors::CameraIdentity expected;  ///< What the study knows of its camera. One that differs is refused.
+  api::CameraIdentity expected;  ///< What the study knows of its camera. One that differs is refused.
 
   double wanted_mm() const { return true_mm ? *true_mm : asked_mm.value(); }
 };
@@ -29,9 +28,11 @@ struct Shot {
 struct Capture {
   double true_mm = 0;
   std::vector<double> readings_mm;  ///< Empty when a recording has no placement left.
-  /// Stored with the sample: a recording's `row`, and from frames `board` and `camera`.
-  Json detail;
-  std::string png;  ///< A small depth image, from frames.
+  std::optional<api::Board> board;  ///< From frames, as are the next two.
+  std::optional<api::CameraIdentity> camera;
+  std::optional<double> frame_unit_mm;  ///< Of `png`.
+  std::optional<std::int64_t> row;      ///< Which of a recording's placements this is.
+  std::string png;                      ///< A small depth image, from frames.
 };
 
 /// Gives the readings of a placement. `capture` and `preview` may block, and are called with no study locked.
@@ -41,8 +42,7 @@ class Camera {
 
   /// Throws sensors::CaptureRefused or sensors::CameraUnavailable, with what to do about it.
   virtual Capture capture(const Shot& shot) = 0;
-  /// The reply to `GET preview`.
-  virtual Json preview(const Shot& shot);
+  virtual api::Preview preview(const Shot& shot);
   virtual sensors::CameraThread::View view() const { return {.working = true}; }
   /// Makes a capture that is waiting give up.
   virtual void close() {}
@@ -50,6 +50,6 @@ class Camera {
 
 /// Throws std::invalid_argument for a `manual` camera, for a table that cannot be read, and in a `simulation` for a
 /// live camera. Returns at once whether or not a live camera is there.
-std::shared_ptr<Camera> open_camera(const CameraSpec& spec, bool simulation = false);
+std::shared_ptr<Camera> open_camera(const CameraSetup& setup, bool simulation = false);
 
 }  // namespace leadline

@@ -1,9 +1,12 @@
 #include "orchestrator/studies/capture/frame_camera.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 #include <fmt/core.h>
 #include <spdlog/spdlog.h>
 
-#include "orchestrator/studies/capture/camera_json.hpp"
+#include "orchestrator/studies/capture/conversions.hpp"
 #include "planner/numeric/random.hpp"
 #include "sensors/files/depth_image.hpp"
 
@@ -31,93 +34,100 @@ void check_same_camera(const sensors::CameraIdentity& expected, const sensors::C
   compare("firmware", expected.firmware, found.firmware);
 }
 
-}  // namespace
-
-FrameCamera::FrameCamera(CameraSpec spec, sensors::CameraThread::Opener open)
-    : spec_(std::move(spec)), thread_(std::move(open), spec_.patience) {
-  // What a folder holds when it is first looked at is stale, so that must happen before anyone is told to export.
-  if (spec_.source == "folder") thread_.await_start(sensors::Seconds(1));
+/// Throws sensors::CaptureRefused.
+Capture checked_capture(const sensors::BoardMeter& meter, const sensors::BoardLimits& limits,
+                        const sensors::CameraIdentity& camera) {
+  const sensors::BoardMeasurement measured = meter.result();
+  if (const std::string reason = refusal_reason(measured, limits); !reason.empty())
+    throw sensors::CaptureRefused(reason);
+  return {.readings_mm = measured.readings_mm, .board = to_api(measured, camera), .camera = to_api(camera)};
 }
 
-sensors::Order FrameCamera::order_for(const Shot& shot, std::size_t frames) {
-  sensors::Order order{frames, shot.asked_at, shot.wanted_mm(), planner::Random(spec_.seed).fork(~shot.sample).bits(),
-                       shot.used_rows};
+}  // namespace
+
+FrameCamera::FrameCamera(CameraSetup setup, sensors::CameraThread::Opener open)
+    : setup_(std::move(setup)), thread_(std::move(open), setup_.timeout) {
+  // What a folder holds when it is first looked at is stale, so that must happen before anyone is told to export.
+  if (setup_.watches_folder) thread_.await_start(sensors::Seconds(1));
+}
+
+sensors::FrameRequest FrameCamera::request_for(const Shot& shot, std::size_t frames) {
+  sensors::FrameRequest request{frames, shot.asked_at, shot.wanted_mm(),
+                                planner::Random(setup_.seed).fork(~shot.sample).bits(), shot.used_rows};
   const std::lock_guard lock(mutex_);
-  order.used_rows.insert(refused_rows_.begin(), refused_rows_.end());
-  return order;
+  request.used_rows.insert(refused_rows_.begin(), refused_rows_.end());
+  return request;
 }
 
 Capture FrameCamera::capture(const Shot& shot) {
   while (true) {
-    const sensors::Footage footage = thread_.take(order_for(shot, spec_.frames));
-    if (footage.frames.empty()) return {};
-    check_same_camera(shot.expected, footage.camera);
+    sensors::BoardMeter meter(setup_.aim);
+    sensors::DepthFrame middle;
+    const sensors::CaptureInfo info = thread_.take(request_for(shot, setup_.frames), [&](sensors::DepthFrame frame) {
+      meter.add(frame);
+      if (meter.frames() <= setup_.frames / 2 + 1) middle = std::move(frame);
+    });
+    if (info.frames == 0) return {};
+    check_same_camera(to_sensors(shot.expected), info.camera);
     try {
-      return measure(footage, shot);
+      Capture capture = checked_capture(meter, setup_.limits, info.camera);
+      const sensors::DepthFrame image = sensors::thumbnail(middle, kStoredWidth);
+      capture.true_mm = info.true_mm ? *info.true_mm : shot.true_mm.value();
+      capture.row = info.row;
+      capture.frame_unit_mm = image.unit_mm;
+      capture.png = sensors::encode_depth_image(image, sensors::ImageFormat::kPng);
+      return capture;
     } catch (const sensors::CaptureRefused& refusal) {
       // A recorded placement cannot be set up again, so the next capture passes over it.
       const std::lock_guard lock(mutex_);
-      if (footage.row) refused_rows_.insert(*footage.row);
-      if (!spec_.replay) throw;
-      spdlog::warn("Passing over the placement recorded at {} mm. {}", footage.true_mm.value(), refusal.what());
+      if (info.row) refused_rows_.insert(*info.row);
+      if (!setup_.replay) throw;
+      spdlog::warn("Passing over the placement recorded at {} mm. {}", info.true_mm.value(), refusal.what());
     }
   }
 }
 
-Capture FrameCamera::measure(const sensors::Footage& footage, const Shot& shot) const {
-  sensors::BoardMeter meter(spec_.aim);
-  for (const sensors::DepthFrame& frame : footage.frames) meter.add(frame);
-  const sensors::BoardMeasurement measured = meter.result();
-  if (const std::string fault = sensors::objection(measured, spec_.limits); !fault.empty()) {
-    throw sensors::CaptureRefused(fault);
-  }
-  const sensors::DepthFrame image = sensors::thumbnail(footage.frames[footage.frames.size() / 2], kStoredWidth);
-  Capture capture{.true_mm = footage.true_mm ? *footage.true_mm : shot.true_mm.value(),
-                  .readings_mm = measured.readings_mm,
-                  .detail = {{"board", board_json(measured, footage.camera)},
-                             {"camera", identity_json(footage.camera)},
-                             {"frame_unit_mm", image.unit_mm}},
-                  .png = sensors::encode_depth_image(image, sensors::ImageFormat::kPng)};
-  if (footage.row) capture.detail["row"] = *footage.row;
-  return capture;
-}
-
-Json FrameCamera::show(const sensors::Footage& footage, const Shot& shot) const {
-  if (footage.frames.empty()) return {{"connected", true}, {"message", "The recording has no placement left."}};
-  const sensors::DepthFrame& frame = footage.frames.front();
-  const sensors::DepthFrame image = sensors::thumbnail(frame, kPreviewWidth);
-  Json::array_t depths;
-  depths.reserve(image.size());
-  for (const std::uint16_t count : std::get<sensors::Counts>(image.pixels))
-    depths.emplace_back(std::lround(count * image.unit_mm));
-  Json reply = {{"connected", true}, {"width", image.width}, {"height", image.height}};
-  reply["depth_mm"] = std::move(depths);
+api::Preview FrameCamera::show(const sensors::Snapshot& snapshot, const Shot& shot) const {
+  const sensors::DepthFrame image = sensors::thumbnail(snapshot.frame, kPreviewWidth);
+  api::Preview preview{.connected = true, .width = image.width, .height = image.height};
+  std::ranges::transform(std::get<sensors::Counts>(image.pixels), preview.depth_mm.emplace(image.size()).begin(),
+                         [&](std::uint16_t count) { return static_cast<int>(std::lround(count * image.unit_mm)); });
   try {
-    check_same_camera(shot.expected, footage.camera);
-    sensors::BoardMeter meter(spec_.aim);
-    meter.add(frame);
+    check_same_camera(to_sensors(shot.expected), snapshot.camera);
+    sensors::BoardMeter meter(setup_.aim);
+    meter.add(snapshot.frame);
     const sensors::BoardMeasurement measured = meter.result();
-    reply["board"] = board_json(measured, footage.camera);
-    if (std::string fault = sensors::objection(measured, spec_.limits); !fault.empty()) reply["message"] = fault;
+    preview.board = to_api(measured, snapshot.camera);
+    preview.message = refusal_reason(measured, setup_.limits);
   } catch (const std::invalid_argument& refusal) {
-    reply["message"] = refusal.what();
+    preview.message = refusal.what();
   }
-  return reply;
+  return preview;
 }
 
-Json FrameCamera::preview(const Shot& shot) {
+api::Preview FrameCamera::show_next_placement(const Shot& shot) {
+  // A recording is cut into placements by the number of frames requested.
+  const std::size_t frames = setup_.abilities.places_board ? 1 : setup_.frames;
+  std::optional<sensors::DepthFrame> first;
+  const sensors::CaptureInfo info = thread_.take(request_for(shot, frames), [&](sensors::DepthFrame frame) {
+    if (!first) first = std::move(frame);
+  });
+  if (!first) return {.connected = true, .message = "The recording has no placement left."};
+  return show({std::move(*first), info.camera}, shot);
+}
+
+api::Preview FrameCamera::preview(const Shot& shot) {
   const sensors::CameraThread::View view = thread_.view();
-  if (!view.trouble.empty()) return {{"connected", false}, {"message", view.trouble}};
+  if (!view.trouble.empty()) return {.connected = false, .message = view.trouble};
   if (view.latest) return show(*view.latest, shot);
-  if (spec_.live()) {
-    return {{"connected", view.working},
-            {"message", view.working ? fmt::format("Export a depth frame to {}.", spec_.path.string())
-                                     : "The camera is starting."}};
+  if (setup_.live) {
+    return {.connected = view.working,
+            .message = view.working ? fmt::format("Export a depth frame to {}.", setup_.path.string())
+                                    : "The camera is starting."};
   }
   const std::pair key(shot.wanted_mm(), shot.sample);
-  if (const std::lock_guard lock(mutex_); !shown_.is_null() && shown_for_ == key) return shown_;
-  // A recording is cut into placements by the number of frames ordered.
-  const Json shown = show(thread_.take(order_for(shot, spec_.places_board() ? 1 : spec_.frames)), shot);
+  if (const std::lock_guard lock(mutex_); shown_for_ == key) return shown_;
+  const api::Preview shown = show_next_placement(shot);
   const std::lock_guard lock(mutex_);
   shown_for_ = key;
   return shown_ = shown;

@@ -135,7 +135,7 @@ TEST_CASE("OpenNI's dummy device is read live, and its recording whole") {
   CHECK(camera.unit_mm == 1);
   CHECK(std::ranges::all_of(sent, [&](const Counts& counts) { return std::ranges::count(played, counts) > 0; }));
 
-  const auto stream = backend("openni2").open({.path = "Dummy"});
+  const auto stream = openni2_backend().open({.path = "Dummy"});
   std::optional<DepthFrame> frame;
   while (!frame) frame = stream->read();
   CHECK(frame->width == camera.width);

@@ -6,7 +6,8 @@
 #include "sensors/board/board.hpp"
 #include "sensors/files/depth_image.hpp"
 #include "sensors/sources/camera_thread.hpp"
-#include "sensors/sources/kinds.hpp"
+#include "sensors/sources/frame_sources.hpp"
+#include "sensors/sources/source_table.hpp"
 #include "tests/support/files.hpp"
 
 namespace leadline::sensors {
@@ -17,12 +18,19 @@ using Catch::Contains;
 DepthFrame board_at(double distance_mm) { return render({.width = 80, .height = 60}, {distance_mm}, 1); }
 std::string png_at(double distance_mm) { return encode_depth_image(board_at(distance_mm), ImageFormat::kPng); }
 
-std::vector<long> readings_of(const Footage& footage) {
-  std::vector<long> readings(footage.frames.size());
-  std::ranges::transform(footage.frames, readings.begin(),
-                         [](auto& frame) { return std::lround(find_board(frame).reading_mm); });
-  return readings;
+struct Taken : CaptureInfo {
+  std::vector<long> readings;
+};
+
+Taken take_from(FrameSource& source, const FrameRequest& request, const std::function<void()>& heartbeat = [] {}) {
+  std::vector<long> readings;
+  const auto measure = [&](const DepthFrame& frame) { readings.push_back(std::lround(find_board(frame).reading_mm)); };
+  const CaptureInfo info = source.take(request, {measure, heartbeat});
+  CHECK(info.frames == readings.size());
+  return {info, readings};
 }
+
+void drop_frame(const DepthFrame& /*frame*/) {}
 
 /// What a test does to a camera. Shared, since a hung camera's thread outlives its owner.
 struct Cable {
@@ -60,7 +68,7 @@ TEST_CASE("Frames that were queued before a capture are not part of it") {
   const auto source = live_source(std::make_unique<FlakyStream>(cable), {});
   for (int frame = 0; frame < 40; ++frame) source->watch();
   cable->queued = 4;
-  CHECK(readings_of(source->take({.frames = 2}, [] {})) == std::vector<long>{1000, 1000});
+  CHECK(take_from(*source, {.frames = 2}).readings == std::vector<long>{1000, 1000});
 }
 
 TEST_CASE("A camera that is unplugged, or whose SDK hangs, holds nobody up and is used again when it returns") {
@@ -69,18 +77,18 @@ TEST_CASE("A camera that is unplugged, or whose SDK hangs, holds nobody up and i
   camera.emplace([cable] { return live_source(std::make_unique<FlakyStream>(cable), {}); }, Seconds(0.25));
   const auto works_again = [&] {
     while (!camera->view().working) std::this_thread::sleep_for(std::chrono::milliseconds(5));
-    return camera->take({.frames = 2}).frames.size() == 2;
+    return camera->take({.frames = 2}, drop_frame).frames == 2;
   };
   REQUIRE(works_again());
 
   cable->plugged = false;
-  CHECK_THROWS_WITH(camera->take({}), "It is unplugged.");
+  CHECK_THROWS_WITH(camera->take({}, drop_frame), "It is unplugged.");
   CHECK(camera->view().trouble == "It is unplugged.");
   cable->plugged = true;
   REQUIRE(works_again());
 
   cable->read_hangs = true;
-  CHECK_THROWS_WITH(camera->take({}), Contains("does not answer"));
+  CHECK_THROWS_WITH(camera->take({}, drop_frame), Contains("does not answer"));
   CHECK_FALSE(camera->view().working);
   release(cable->read_hangs);
   REQUIRE(works_again());
@@ -91,28 +99,52 @@ TEST_CASE("A camera that is unplugged, or whose SDK hangs, holds nobody up and i
   release(cable->stop_hangs);
 }
 
+TEST_CASE("A source never runs far ahead of a slow caller, and outlives one that gives up") {
+  struct CountingSource : FrameSource {
+    explicit CountingSource(std::atomic<int>& made) : made(made) {}
+    CaptureInfo take(const FrameRequest& request, const FrameSink& sink) override {
+      for (std::size_t frame = 0; frame < request.frames; ++frame) ++made, sink.add({});
+      return {.frames = request.frames};
+    }
+    std::atomic<int>& made;
+  };
+  std::atomic<int> made = 0;
+  CameraThread camera([&] { return std::make_unique<CountingSource>(made); }, Seconds(5));
+  int finished = 0, most_held = 0;
+  camera.take({.frames = 100}, [&](const DepthFrame&) {
+    std::this_thread::sleep_for(std::chrono::microseconds(200));
+    most_held = std::max(most_held, made - finished++);
+  });
+  CHECK(finished == 100);
+  CHECK(most_held <= 3);
+
+  CHECK_THROWS_WITH(camera.take({.frames = 100}, [](const DepthFrame&) { throw std::invalid_argument("No."); }), "No.");
+  CHECK(camera.take({.frames = 2}, drop_frame).frames == 2);
+  CHECK(camera.view().trouble.empty());
+}
+
 TEST_CASE("A watched folder gives only whole files that came for this placement") {
   const test::TempFolder folder;
   folder.write("yesterday.png", png_at(500));
   const auto source = open_source({.source = "folder", .path = folder.path(), .unit_mm = 1, .file_wait = Seconds(0)});
   folder.write("too-early.png", png_at(600));
-  CHECK_THROWS_WITH(source->take({.not_before = std::chrono::steady_clock::now() + std::chrono::hours(1)}, [] {}),
+  CHECK_THROWS_WITH(take_from(*source, {.not_before = std::chrono::steady_clock::now() + std::chrono::hours(1)}),
                     Contains("No new depth file"));
 
-  const Order order{.not_before = std::chrono::steady_clock::now()};
+  const FrameRequest request{.not_before = std::chrono::steady_clock::now()};
   folder.write("notes.txt", "not a frame");
   folder.write("._a.PNG", "what macOS leaves on a share");
   folder.write("a.PNG", png_at(900).substr(0, 50));
   bool whole = false;
-  const Pulse finish_writing = [&] {
+  const auto finish_writing = [&] {
     if (!std::exchange(whole, true)) folder.write("a.PNG", png_at(900));
   };
-  CHECK(readings_of(source->take(order, finish_writing)) == std::vector<long>{900});
+  CHECK(take_from(*source, request, finish_writing).readings == std::vector<long>{900});
 
   folder.write("a.PNG", png_at(1100));
-  CHECK(readings_of(source->take(order, [] {})) == std::vector<long>{1100});
+  CHECK(take_from(*source, request).readings == std::vector<long>{1100});
   std::filesystem::remove_all(folder.path());
-  CHECK_THROWS_AS(source->take(order, [] {}), CameraUnavailable);
+  CHECK_THROWS_AS(take_from(*source, request), CameraUnavailable);
 }
 
 TEST_CASE("A replayed folder answers with the nearest placement not yet used") {
@@ -125,15 +157,15 @@ TEST_CASE("A replayed folder answers with the nearest placement not yet used") {
   folder.write("d435_210CM.png", png_at(2120));
   const SourceOptions options{.source = "folder", .path = folder.path(), .unit_mm = 1, .replay = true};
   const auto source = open_source(options);
-  Order order{.distance_mm = 1400};
+  FrameRequest request{.distance_mm = 1400};
   for (const auto& [true_mm, readings] :
        {std::pair(1500, std::vector<long>{1510, 1511}), {800, {805, 806}}, {2100, {2120}}}) {
-    const Footage footage = source->take(order, [] {});
-    CHECK(footage.true_mm == true_mm);
-    CHECK(readings_of(footage) == readings);
-    order.used_rows.insert(footage.row.value());
+    const Taken taken = take_from(*source, request);
+    CHECK(taken.true_mm == true_mm);
+    CHECK(taken.readings == readings);
+    request.used_rows.insert(taken.row.value());
   }
-  CHECK(source->take(order, [] {}).frames.empty());
+  CHECK(take_from(*source, request).frames == 0);
 
   folder.write("1500.png", png_at(1500));
   CHECK_THROWS_WITH(open_source(options), Contains("1500.png does not say its true distance"));

@@ -3,7 +3,6 @@
 #include "sensors/frame/render.hpp"
 #include "sensors/sources/backend.hpp"
 
-// The kinds of source. `open_source` picks among all but the simulated one.
 namespace leadline::sensors {
 
 /// Keeps a camera's queue drained, so that a capture sees only frames taken after it was asked for.
@@ -18,7 +17,7 @@ std::unique_ptr<FrameSource> replayed_folder(const SourceOptions& options);
 /// Answers with the next unused run of a .bag or .oni file's frames.
 std::unique_ptr<FrameSource> replayed_recording(const SourceOptions& options);
 
-/// Renders a slightly tilted board at the distance ordered. `placement_noise_mm`, a standard deviation by distance,
+/// Renders a slightly tilted board at the distance requested. `placement_noise_mm`, a standard deviation by distance,
 /// shifts all of a placement's frames alike, as an error of the tape does.
 std::unique_ptr<FrameSource> simulated_source(CameraModel camera, std::function<double(double)> placement_noise_mm);
 

@@ -1,4 +1,4 @@
-#include "sensors/sources/loose_thread.hpp"
+#include "sensors/sources/detachable_thread.hpp"
 
 #include <cstdio>
 #include <cstdlib>
@@ -15,13 +15,13 @@ void exit_at_once_if_stuck(int status, void* done) {
 
 }  // namespace
 
-LooseThread::LooseThread(std::function<void()> work) {
+DetachableThread::DetachableThread(std::function<void()> work) {
   std::packaged_task<void()> task(std::move(work));
   done_ = task.get_future();
   thread_ = std::thread(std::move(task));
 }
 
-LooseThread::~LooseThread() {
+DetachableThread::~DetachableThread() {
   if (done_.wait_for(std::chrono::seconds(1)) == std::future_status::ready) {
     thread_.join();
     return;
