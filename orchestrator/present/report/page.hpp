@@ -1,7 +1,7 @@
 #pragma once
 
+#include <memory>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "orchestrator/present/chart/chart.hpp"
@@ -9,25 +9,28 @@
 
 namespace leadline::report {
 
-using summary::Column;
+using summary::Banner;
 using summary::Fact;
+using summary::Grid;
 using summary::Row;
 using summary::Tone;
 
 /// One printable HTML page that loads nothing and runs nothing. Every string given is shown as text.
 class Page {
  public:
-  Page(std::string_view title, std::string_view subtitle);
+  Page(const std::string& title, const std::string& subtitle);
+  ~Page();
 
   /// The outcome, for the top of the page.
-  void banner(Tone tone, std::string_view headline, std::string_view detail);
+  void banner(const Banner& banner);
   /// A few figures in large type.
   void figures(const std::vector<Fact>& figures);
-  void heading(std::string_view text);
-  void paragraph(std::string_view text);
+  void heading(const std::string& text);
+  void paragraph(const std::string& text);
   void facts(const std::vector<Fact>& facts);
-  void table(const std::vector<Column>& columns, const std::vector<Row>& rows);
-  void table(const summary::Table& content) { table(content.columns, content.rows); }
+  void grid(const Grid& grid);
+  /// A heading over a grid, or nothing where the grid has no rows.
+  void section(const std::string& title, const Grid& grid);
   void chart(const chart::Chart& chart, int height = 320);
   /// Two to a row.
   void charts(const std::vector<chart::Chart>& charts);
@@ -35,10 +38,8 @@ class Page {
   std::string html() const;
 
  private:
-  void definitions(const char* style, const std::vector<Fact>& facts);
-
-  std::string title_;
-  std::string body_;
+  struct Tree;
+  std::unique_ptr<Tree> tree_;
 };
 
 }  // namespace leadline::report

@@ -1,15 +1,17 @@
 #pragma once
 
+#include <span>
 #include <string>
 
-#include "orchestrator/api/json.hpp"
+#include "orchestrator/api/details.hpp"
 
+// Each is one HTML page.
 namespace leadline {
 
-/// `details` is the reply of GET studies/NAME/details, with `generated_at` and `log`, the list of all samples.
-std::string calibration_report(const Json& details);
+/// `log` holds every sample, oldest first.
+std::string calibration_report(const api::CalibrationDetails& details, std::span<const api::Sample> log,
+                               Time generated_at);
 
-/// `details` is the reply of GET studies/NAME/details, with `generated_at`.
-std::string campaign_report(const Json& details);
+std::string campaign_report(const api::LabelingDetails& details, Time generated_at);
 
 }  // namespace leadline

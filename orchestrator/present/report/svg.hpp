@@ -1,12 +1,12 @@
 #pragma once
 
-#include <string>
+#include <pugixml.hpp>
 
 #include "orchestrator/present/chart/chart.hpp"
 
 namespace leadline::report {
 
-/// An <svg> element in the light palette, for use inside a page.
-std::string to_svg(const chart::Chart& chart, int width, int height);
+/// Appends an <svg> element in the light palette.
+void append_svg(pugi::xml_node parent, const chart::Chart& chart, int width, int height);
 
 }  // namespace leadline::report

@@ -1,32 +1,40 @@
 #pragma once
 
+#include <span>
+
+#include "orchestrator/api/calls.hpp"
 #include "orchestrator/present/chart/chart.hpp"
-#include "orchestrator/api/json.hpp"
 #include "orchestrator/present/summary/content.hpp"
 
-// `details` is the reply of GET studies/NAME/details.
+// Each status is a labeling study's.
 namespace leadline::summary {
 
-chart::Chart learning_chart(const Json& details);
+chart::Chart learning_chart(const api::LabelingDetails& details);
+chart::Chart reliability_chart(std::span<const api::ReliabilityBin> bins);
+chart::Chart balance_chart(const api::LabelingDetails& details);
 
-/// From a list of bins, each with `count`, `confidence` and `frequency`.
-chart::Chart reliability_chart(const Json& bins);
+/// Probability, epistemic and aleatoric maps.
+std::vector<chart::Chart> map_charts(const api::MapModel& asked, const api::ModelMap& map);
 
-chart::Chart balance_chart(const Json& details);
+/// Labels, labelled items and ties.
+std::vector<Fact> campaign_counts(const api::Status& status);
 
-/// Probability, epistemic and aleatoric maps, from the body and the reply of POST studies/NAME/map.
-std::vector<chart::Chart> map_charts(const Json& asked, const Json& map);
+/// Those counts, and the accuracy with its interval, its count and the commonest class's share.
+/// Show `classes_grid` beside them: an accuracy alone flatters a model that misses a rare class.
+std::vector<Fact> campaign_figures(const api::Status& status);
 
-std::vector<Fact> campaign_figures(const Json& details);
+/// Each class's recall and precision. It has no rows while there is no accuracy.
+Grid classes_grid(const api::Status& status);
 
-/// Where the accuracy comes from, as a sentence.
-std::string quality_note(const Json& details);
+/// Where the accuracy comes from, or why there is none, as a sentence.
+std::string quality_note(const api::Status& status);
 
-Table labelers_table(const Json& details);
-Table requests_table(const Json& details);
-Table schedule_table(const Json& details);
+/// One for each robot that waits for a person, with the way to free it.
+std::vector<Banner> waiting_robots(const api::Status& status);
 
-/// From a list of a labeling study's samples.
-Table labels_table(const Json& samples);
+Grid schedule_grid(const api::Status& status);
+Grid labelers_grid(std::span<const api::Labeler> labelers);
+Grid requests_grid(std::span<const api::Request> requests);
+Grid labels_grid(std::span<const api::Sample> samples);
 
 }  // namespace leadline::summary

@@ -3,12 +3,12 @@
 #include <string>
 #include <vector>
 
-// What the window and the reports say about a study, apart from how each lays it out.
+// What the window, the terminal and the reports say about a study, apart from how each lays it out.
 namespace leadline::summary {
 
 enum class Tone { kGood, kBad, kNeutral };
 
-struct Outcome {
+struct Banner {
   Tone tone = Tone::kNeutral;
   std::string headline;
   std::string detail;
@@ -19,15 +19,16 @@ struct Fact {
   std::string value;
 };
 
-struct Column {
-  std::string name;
-  bool numeric = false;  ///< Aligned to the right.
-};
-
 using Row = std::vector<std::string>;
 
-struct Table {
-  std::vector<Column> columns;
+/// Rows of text under headings.
+struct Grid {
+  struct Heading {
+    std::string name;
+    bool numeric = false;  ///< Its column is aligned to the right.
+  };
+
+  std::vector<Heading> columns;
   std::vector<Row> rows;
 };
 

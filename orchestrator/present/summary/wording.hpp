@@ -1,18 +1,19 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
-#include <vector>
 
 #include <fmt/core.h>
 
-#include "orchestrator/api/json.hpp"
+#include "orchestrator/api/status.hpp"
 
 namespace leadline::summary {
 
 /// Words and times for a reader: English and UTC, unless a program sets its own at its start.
 struct Wording {
   static std::string (*translate)(const char* text);
-  static std::string (*time)(const std::string& iso_time);
+  static std::string (*time)(Time time);
 
   /// `text` translated, with each {} filled in.
   template <class... Values>
@@ -24,26 +25,22 @@ struct Wording {
 /// Stands for a value that is not known.
 inline constexpr const char* kUnknown = "–";
 
-/// A state, kind, verdict, purpose or outcome of the HTTP calls, as a reader would say it.
-std::string term(const std::string& wire_name);
+// As a reader would say them.
+std::string term(api::StudyKind kind);
+std::string term(api::State state);
+std::string term(api::Verdict verdict);
+std::string term(api::Purpose purpose);
+std::string term(api::Outcome outcome);
+std::string term(api::Workers workers);
 
-/// "12 of 24", or "12" for a study with no budget.
-std::string progress_text(const Json& status);
+/// "12 of 24", or "12" where there is no budget.
+std::string progress_text(std::int64_t count, std::optional<std::int64_t> budget);
 
+// These give kUnknown for a value that is absent or NaN.
+std::string number_text(std::optional<double> value, int decimals, bool with_sign = false);
+std::string percent_text(std::optional<double> share);
 /// An error's size, to two or three figures: "0.42 mm", "3.1 mm", "87 mm".
-std::string size_text(double mm);
-
-// These read `key` of a reply, and give kUnknown where it is left out.
-std::string plain_text(const Json& object, const char* key);
-std::string number_text(const Json& object, const char* key, int decimals, bool with_sign = false);
-std::string percent_text(const Json& object, const char* key);
-std::string size_text(const Json& object, const char* key);
-std::string time_text(const Json& object, const char* key);
-
-/// What lies at `key`, or null, which reads as an empty list or object.
-const Json& part(const Json& object, const char* key);
-
-/// The numbers of a list, with NaN for null.
-std::vector<double> numbers(const Json& list);
+std::string size_text(std::optional<double> mm);
+std::string time_text(std::optional<Time> time);
 
 }  // namespace leadline::summary
