@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 #include "orchestrator/api/checks.hpp"
 #include "orchestrator/api/files.hpp"
@@ -17,8 +16,20 @@ namespace {
 constexpr StoredFormat kMatcherFormat{"leadline-matcher", 1, "write one with `leadline match train`"};
 constexpr std::size_t kMaxMatcherBytes = std::size_t{256} << 20;
 
-std::vector<float> finite_floats(const Json& json, const char* key) {
-  std::vector<float> values = json.at(key);
+struct StoredMatcher {
+  std::string method;
+  std::string identity;
+  std::vector<std::string> features;
+  std::vector<float> centre;
+  std::vector<float> axes;
+  std::vector<float> weights;
+  std::vector<float> population;
+  float good_information = 0;
+  std::vector<float> stranger_scores;
+  std::vector<float> miss_scores;
+};
+
+std::vector<float> finite_floats(const char* key, std::vector<float> values) {
   if (values.empty() || !std::ranges::all_of(values, [](float value) { return std::isfinite(value); })) {
     throw std::invalid_argument(fmt::format("`{}` must be a list of finite numbers", key));
   }
@@ -41,45 +52,45 @@ planner::MatchingMethod matching_method(std::string_view name) {
   const auto& names = planner::kMatchingMethodNames;
   const auto* const found = std::ranges::find(names, name);
   if (found == names.end()) {
-    throw std::invalid_argument(fmt::format("There is no method {}; {}", quote_cell(name), suggest(name, names)));
+    throw std::invalid_argument(fmt::format("There is no method {}; {}", quote_cell(name),
+                                            suggest(name, std::vector<std::string>(names.begin(), names.end()))));
   }
   return static_cast<planner::MatchingMethod>(found - names.begin());
 }
 
-Json matcher_json(const MatcherFile& file) {
+api::Document matcher_document(const MatcherFile& file) {
   const planner::Encoder& encoder = file.matcher.encoder;
-  Json json = kMatcherFormat.stamp();
-  json["method"] = planner::kMatchingMethodNames[static_cast<int>(encoder.method)];
-  json["identity"] = file.columns.identity;
-  json["features"] = file.columns.features;
-  json["centre"] = encoder.space.centre;
-  json["axes"] = encoder.space.axes;
-  json["weights"] = encoder.weights;
-  json["population"] = encoder.population;
-  json["good_information"] = encoder.good_information;
-  json["stranger_scores"] = file.matcher.strangers.scores;
-  json["miss_scores"] = file.matcher.misses.scores;
-  return json;
+  return kMatcherFormat.write(
+      StoredMatcher{.method = std::string(planner::kMatchingMethodNames[static_cast<int>(encoder.method)]),
+                    .identity = file.columns.identity,
+                    .features = file.columns.features,
+                    .centre = encoder.space.centre,
+                    .axes = encoder.space.axes,
+                    .weights = encoder.weights,
+                    .population = encoder.population,
+                    .good_information = encoder.good_information,
+                    .stranger_scores = file.matcher.strangers.scores,
+                    .miss_scores = file.matcher.misses.scores});
 }
 
-MatcherFile parse_matcher(const Json& json, std::string_view source) {
-  MatcherFile file;
-  kMatcherFormat.read(json, source, [&](const Json& stored) {
-    file.columns = {stored.at("identity"), stored.at("features")};
-    file.matcher = {.encoder = {.method = matching_method(stored.at("method").get<std::string>()),
-                                .space = {finite_floats(stored, "centre"), finite_floats(stored, "axes")},
-                                .weights = finite_floats(stored, "weights"),
-                                .population = finite_floats(stored, "population"),
-                                .good_information = stored.at("good_information")},
-                    .strangers = {finite_floats(stored, "stranger_scores")},
-                    .misses = {finite_floats(stored, "miss_scores")}};
+MatcherFile parse_matcher(const api::Document& document, std::string_view source) {
+  return kMatcherFormat.read<StoredMatcher>(document, source, [](const StoredMatcher& stored) {
+    MatcherFile file{
+        .columns = {stored.identity, stored.features},
+        .matcher = {.encoder = {.method = matching_method(stored.method),
+                                .space = {finite_floats("centre", stored.centre), finite_floats("axes", stored.axes)},
+                                .weights = finite_floats("weights", stored.weights),
+                                .population = finite_floats("population", stored.population),
+                                .good_information = stored.good_information},
+                    .strangers = {finite_floats("stranger_scores", stored.stranger_scores)},
+                    .misses = {finite_floats("miss_scores", stored.miss_scores)}}};
     check_parts_agree(file);
+    return file;
   });
-  return file;
 }
 
 MatcherFile load_matcher(const std::filesystem::path& path) {
-  return parse_matcher(parse_json(read_file(path, kMaxMatcherBytes), path.string()), path.string());
+  return parse_matcher({read_file(path, kMaxMatcherBytes)}, path.string());
 }
 
 }  // namespace leadline

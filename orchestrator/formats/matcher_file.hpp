@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string_view>
 
-#include "orchestrator/api/json.hpp"
+#include "orchestrator/api/values.hpp"
 #include "orchestrator/formats/vector_table.hpp"
 #include "planner/matching/matcher.hpp"
 
@@ -18,10 +18,10 @@ struct MatcherFile {
 /// Throws std::invalid_argument for an unknown name.
 planner::MatchingMethod matching_method(std::string_view name);
 
-Json matcher_json(const MatcherFile& file);
+api::Document matcher_document(const MatcherFile& file);
 
 /// These throw std::invalid_argument, naming the source.
-MatcherFile parse_matcher(const Json& json, std::string_view source);
+MatcherFile parse_matcher(const api::Document& document, std::string_view source);
 MatcherFile load_matcher(const std::filesystem::path& path);
 
 }  // namespace leadline

@@ -1,24 +1,41 @@
 #pragma once
 
 #include <functional>
+#include <stdexcept>
 #include <string_view>
 
-#include "orchestrator/api/json.hpp"
+#include "orchestrator/api/codec.hpp"
 
 namespace leadline {
 
-/// A kind of JSON file that users keep, and that every later release must open.
+/// A kind of JSON file that users keep, and that every later release must open. It holds the fields of a plain struct,
+/// beside `format` and `version`. A field that a later release adds must be one that may be left out.
 struct StoredFormat {
   const char* name;
   int version;
   const char* how_to_make;  ///< For whoever passes some other file.
 
-  /// An object with `format` and `version`, to which the writer adds the rest.
-  [[nodiscard]] Json stamp() const;
+  template <api::Record Contents>
+  api::Document write(const Contents& contents) const {
+    return stamped(api::to_json(contents));
+  }
 
-  /// Checks the stamp and calls `take`. Throws std::invalid_argument, naming `source`, for another format, a newer
-  /// version, and whatever `take` finds missing, mistyped or invalid.
-  void read(const Json& json, std::string_view source, const std::function<void(const Json&)>& take) const;
+  /// Returns `build(contents)`. Throws std::invalid_argument, naming `source`, for another format, a newer version,
+  /// a field that is missing or mistyped, and the std::invalid_argument that `build` throws.
+  template <api::Record Contents, class Build = std::identity>
+  auto read(const api::Document& file, std::string_view source, Build build = {}) const {
+    const Json json = parse(file, source);
+    try {
+      return build(api::from_json<Contents>(json, api::Reading::kFile));
+    } catch (const std::invalid_argument& error) {
+      reject_damaged(source, error.what());
+    }
+  }
+
+ private:
+  api::Document stamped(Json contents) const;
+  Json parse(const api::Document& file, std::string_view source) const;
+  [[noreturn]] static void reject_damaged(std::string_view source, std::string_view problem);
 };
 
 }  // namespace leadline

@@ -8,6 +8,7 @@
 #include <toml++/toml.h>
 
 #include "orchestrator/api/files.hpp"
+#include "orchestrator/api/json.hpp"
 
 namespace leadline {
 namespace {
@@ -73,7 +74,7 @@ std::string locate_in_study_file(const std::filesystem::path& path, const std::s
   return fmt::format("{}: {}", path.string(), message);
 }
 
-Json read_study_file(const std::filesystem::path& path) {
+api::Document read_study_file(const std::filesystem::path& path) {
   Json study = json_of(parse_toml(path), 0);
   const std::filesystem::path folder = std::filesystem::absolute(path).parent_path();
   if (study.contains("robot") && study["robot"].is_object()) study["robot"].emplace("folder", ".");
@@ -83,14 +84,15 @@ Json read_study_file(const std::filesystem::path& path) {
       study[pointer] = (folder / study[pointer].get<std::string>()).lexically_normal().string();
     }
   }
-  return study;
+  return {json_text(study)};
 }
 
-Json create_from_file(Operations& lab, const std::filesystem::path& path, const Json& study) {
+api::Status create_from_file(Operations& lab, const std::filesystem::path& path, const api::Document& study) {
   try {
-    return lab.post("studies", study);
-  } catch (const std::exception& error) {
-    const Refusal refusal = Refusal::from(error);
+    return lab.call(api::CreateStudy{study});
+  } catch (const std::invalid_argument& error) {
+    throw std::invalid_argument(locate_in_study_file(path, error.what()));
+  } catch (const Refusal& refusal) {
     if (refusal.status >= 500) throw;
     throw Refusal(refusal.status, refusal.code, locate_in_study_file(path, refusal.what()));
   }

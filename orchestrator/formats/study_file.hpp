@@ -7,12 +7,12 @@
 namespace leadline {
 
 /// A study's TOML as the JSON of `POST studies`, with its paths made absolute. Its keys are not yet checked.
-Json read_study_file(const std::filesystem::path& path);
+api::Document read_study_file(const std::filesystem::path& path);
 
 /// Puts the file's name before `message`, with the line of the first key that the message names.
 std::string locate_in_study_file(const std::filesystem::path& path, const std::string& message);
 
 /// Creates the study that was read from `path`, and returns its status. An error names the file and the line.
-Json create_from_file(Operations& lab, const std::filesystem::path& path, const Json& study);
+api::Status create_from_file(Operations& lab, const std::filesystem::path& path, const api::Document& study);
 
 }  // namespace leadline

@@ -18,10 +18,10 @@ constexpr double kLargestCoordinate = 1e15;
 std::vector<std::string> vector_columns(const Table& table, const VectorColumns& columns) {
   const PoolOptions options{.feature_columns = columns.features};
   std::vector<std::string> names;
-  for (const PoolColumn& column : infer_schema(table, find_item_columns(table, options, true), options).columns) {
+  for (const api::Column& column : infer_schema(table, find_item_columns(table, options, true), options).columns) {
     const bool is_identity = !columns.identity.empty() && table.find(columns.identity) == table.find(column.name);
-    const bool named = !columns.features.empty() && column.role == ColumnRole::kCategory;
-    if ((column.role == ColumnRole::kNumber || named) && !is_identity) names.push_back(column.name);
+    const bool named = !columns.features.empty() && column.role == api::ColumnRole::kCategory;
+    if ((column.role == api::ColumnRole::kNumber || named) && !is_identity) names.push_back(column.name);
   }
   if (names.empty() || names.size() > kMaxVectorWidth) {
     table.fail(

@@ -47,10 +47,10 @@ std::optional<GraspColumns> find_grasp_columns(const Table& table) {
 
 struct FeatureColumn {
   std::size_t index;
-  const PoolColumn* schema;
+  const api::Column* schema;
 
   void read(const Rows& row, std::vector<float>& features) const {
-    if (schema->role == ColumnRole::kCategory) return schema->append_category(row.text(index), features);
+    if (schema->role == api::ColumnRole::kCategory) return append_category(*schema, row.text(index), features);
     const std::optional<double> value = row.try_number(index);
     if (!value || std::abs(*value) > kLargestFeature) {
       row.fail(index, fmt::format("{} is {}; correct it, or leave the cell empty.", quote_cell(row.text(index)),
@@ -62,11 +62,11 @@ struct FeatureColumn {
 
 /// Empty for a later table of labels alone.
 std::vector<FeatureColumn> find_feature_columns(const Table& table, const PoolSchema& schema, bool may_lack_all) {
-  const auto is_present = [&](const PoolColumn& column) { return column.width() > 0 && table.find(column.name); };
+  const auto is_present = [&](const api::Column& column) { return width_of(column) > 0 && table.find(column.name); };
   if (may_lack_all && std::ranges::none_of(schema.columns, is_present)) return {};
   std::vector<FeatureColumn> found;
-  for (const PoolColumn& column : schema.columns) {
-    if (column.width() > 0) found.push_back({table.require(column.name), &column});
+  for (const api::Column& column : schema.columns) {
+    if (width_of(column) > 0) found.push_back({table.require(column.name), &column});
   }
   if (found.empty()) table.fail("no column can be a feature; add columns of numbers, or of text that repeats.");
   return found;
@@ -171,11 +171,11 @@ void note_constants_and_gaps(PoolTable& pool) {
     }
   }
   std::size_t feature = 0;
-  for (PoolColumn& column : pool.schema.columns) {
-    if (column.width() == 0) continue;
+  for (api::Column& column : pool.schema.columns) {
+    if (width_of(column) == 0) continue;
     if (least[feature] == most[feature]) column.why += ", all the same";
     if (missing[feature] > 0) column.why += fmt::format(", {} missing", missing[feature]);
-    feature += column.width();
+    feature += width_of(column);
   }
 }
 
@@ -232,7 +232,8 @@ PoolTable read_npy_pool(std::string_view bytes, const std::string& source, const
 PoolTable read_pool(std::string_view bytes, const std::string& source, const PoolOptions& options,
                     const PoolSchema* schema) {
   PoolTable pool = (sensors::is_npy(bytes) ? read_npy_pool : read_text_pool)(bytes, source, options, schema);
-  if (pool.ids.empty()) {
+  pool.has_ids = !pool.ids.empty();
+  if (!pool.has_ids) {
     generate_ids(pool);
   } else if (!pool.features.empty()) {
     refuse_clashing_ids(pool, source);

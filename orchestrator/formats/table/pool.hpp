@@ -39,6 +39,7 @@ struct PoolTable {
   /// Distinct, except in a table of labels alone. A table without ids gets "DIGEST-ROW", with rows counted from 0,
   /// so the same features give the same ids again.
   std::vector<std::string> ids;
+  bool has_ids = false;              ///< False where they were generated.
   std::vector<std::uint32_t> lines;  ///< For .npy, the row counted from 1.
 
   /// Row-major, `schema.width()` to a row, NaN where missing. Empty for a later table of ids and labels alone.

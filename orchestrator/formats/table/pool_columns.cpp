@@ -28,18 +28,18 @@ class ColumnSurvey {
     if (distinct_.size() <= kMaxCategories) distinct_.insert(fold_case(row.text(column)));
   }
 
-  PoolColumn column(const std::string& name, bool named_as_feature) const {
-    if (values() == 0 && !named_as_feature) return {name, ColumnRole::kIgnored, "empty"};
+  api::Column column(const std::string& name, bool named_as_feature) const {
+    if (values() == 0 && !named_as_feature) return {name, api::ColumnRole::kIgnored, "empty"};
     // A slip among numbers is an error when the row is read, rather than a reason to call them all categories.
-    if (holds_numbers()) return {name, ColumnRole::kNumber, "numbers"};
+    if (holds_numbers()) return {name, api::ColumnRole::kNumber, "numbers"};
     if (distinct_.size() > kMaxCategories) {
-      return {name, ColumnRole::kIgnored, fmt::format("text with more than {} values", kMaxCategories)};
+      return {name, api::ColumnRole::kIgnored, fmt::format("text with more than {} values", kMaxCategories)};
     }
     if (distinct_.size() == values() && !named_as_feature) {
-      return {name, ColumnRole::kIgnored, "text that never repeats"};
+      return {name, api::ColumnRole::kIgnored, "text that never repeats"};
     }
     return {name,
-            ColumnRole::kCategory,
+            api::ColumnRole::kCategory,
             fmt::format("text, with a feature for each of its {} values", distinct_.size()),
             {distinct_.begin(), distinct_.end()}};
   }
@@ -62,11 +62,11 @@ std::vector<ColumnSurvey> survey_columns(const Table& table, std::vector<std::si
   return surveys;
 }
 
-std::optional<PoolColumn> item_column(const ItemColumns& item, std::size_t column, const std::string& name) {
-  if (column == item.id) return PoolColumn{name, ColumnRole::kId, "names the item"};
-  if (column == item.label) return PoolColumn{name, ColumnRole::kLabel, "known labels"};
-  if (column == item.image) return PoolColumn{name, ColumnRole::kImage, "the item's picture"};
-  if (column == item.group) return PoolColumn{name, ColumnRole::kGroup, "the item's group"};
+std::optional<api::Column> item_column(const ItemColumns& item, std::size_t column, const std::string& name) {
+  if (column == item.id) return api::Column{name, api::ColumnRole::kId, "names the item"};
+  if (column == item.label) return api::Column{name, api::ColumnRole::kLabel, "known labels"};
+  if (column == item.image) return api::Column{name, api::ColumnRole::kImage, "the item's picture"};
+  if (column == item.group) return api::Column{name, api::ColumnRole::kObject, "the item's group"};
   return std::nullopt;
 }
 
@@ -120,18 +120,18 @@ PoolSchema infer_schema(const Table& table, const ItemColumns& item, const PoolO
   const std::set<std::size_t> is_candidate(candidates.begin(), candidates.end());
   for (std::size_t column = 0; column < table.columns().size(); ++column) {
     const std::string& name = table.columns()[column];
-    if (const std::optional<PoolColumn> special = item_column(item, column, name)) {
+    if (const std::optional<api::Column> special = item_column(item, column, name)) {
       schema.columns.push_back(*special);
     } else if (!is_candidate.contains(column)) {
       schema.columns.push_back(
-          {name, ColumnRole::kIgnored, name.empty() ? "has no name" : "not among the study's features"});
+          {name, api::ColumnRole::kIgnored, name.empty() ? "has no name" : "not among the study's features"});
     } else if (!are_named) {
       schema.columns.push_back(surveys[column].column(name, false));
     }
   }
   for (const std::size_t column : are_named ? candidates : std::vector<std::size_t>()) {
-    const PoolColumn& feature = schema.columns.emplace_back(surveys[column].column(table.columns()[column], true));
-    if (feature.role == ColumnRole::kIgnored) {
+    const api::Column& feature = schema.columns.emplace_back(surveys[column].column(table.columns()[column], true));
+    if (feature.role == api::ColumnRole::kIgnored) {
       table.fail(fmt::format("column {} is {}, which cannot be a feature.", quote_cell(feature.name), feature.why));
     }
   }
