@@ -22,7 +22,7 @@ leadline_part(loop PUBLIC leadline_api leadline_db)
 leadline_part(studies PUBLIC leadline_formats leadline_loop leadline_present PRIVATE spdlog::spdlog ${CCTZ_LIBRARY})
 leadline_part(lab PUBLIC leadline_studies PRIVATE spdlog::spdlog)
 leadline_part(tools PUBLIC leadline_lab PRIVATE pugixml::pugixml spdlog::spdlog)
-leadline_part(service PUBLIC leadline_lab PRIVATE spdlog::spdlog)
+leadline_part(service PUBLIC leadline_lab PRIVATE Boost::url spdlog::spdlog)
 
 set_source_files_properties(api/version.cpp PROPERTIES COMPILE_DEFINITIONS LEADLINE_VERSION="${PROJECT_VERSION}")
 

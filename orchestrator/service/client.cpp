@@ -9,22 +9,21 @@
 #include <boost/beast/http/span_body.hpp>
 #include <boost/beast/http/string_body.hpp>
 #include <boost/beast/http/write.hpp>
+#include <boost/url/parse.hpp>
 #include <fmt/core.h>
 #include <poll.h>
-
-#include "orchestrator/service/wire.hpp"
 
 namespace leadline {
 
 namespace http = boost::beast::http;
 
 struct Client::Link {
-  explicit Link(const std::string& url) : host(url.substr(url.find("//") + 2)) {
-    std::string address = host.substr(0, host.rfind(':'));
-    std::erase_if(address, [](char c) { return c == '[' || c == ']'; });
-    const auto port = static_cast<std::uint16_t>(std::stoi(host.substr(host.rfind(':') + 1)));
+  explicit Link(const std::string& url) {
+    const auto parts = boost::urls::parse_uri(url);
+    if (!parts) throw std::invalid_argument(fmt::format("{} is not the URL of a service.", url));
+    host = parts->encoded_host_and_port();
     boost::system::error_code error;
-    if (socket.connect({boost::asio::ip::make_address(address), port}, error)) {
+    if (socket.connect({boost::asio::ip::make_address(parts->host_address()), parts->port_number()}, error)) {
       throw NoService(fmt::format("No service answers at {}: {}.", url, error.message()));
     }
     socket.set_option(boost::asio::ip::tcp::no_delay(true));
@@ -46,18 +45,17 @@ struct Client::Link {
 Client::Client(Address address) : address_(std::move(address)) {}
 Client::~Client() = default;
 
-Reply Client::call(const Call& call) {
+std::any Client::perform(Call call) {
+  const api::Route& route = api::route_of(call);
+  const api::HttpCall spelt = api::to_http(std::move(call));
   std::unique_ptr<Link> link = std::move(link_);
   if (!link || link->closed()) link = std::make_unique<Link>(address_.url);
 
-  const bool json_body = call.method == "POST" && call.content_type.empty();
-  const std::string json = json_body ? json_text(call.arguments) : "";
-  http::request<http::span_body<const char>> request(
-      http::string_to_verb(call.method), format_target({call.path, json_body ? Json() : call.arguments}), 11);
+  http::request<http::span_body<const char>> request(http::string_to_verb(spelt.method), spelt.target, 11);
   request.set(http::field::host, link->host);
   request.set(http::field::authorization, "Bearer " + address_.token);
-  request.set(http::field::content_type, call.content_type.empty() ? "application/json" : call.content_type);
-  request.body() = json_body ? json : call.table;
+  request.set(http::field::content_type, spelt.content_type);
+  request.body() = spelt.body;
   request.prepare_payload();
 
   http::response_parser<http::string_body> parser;
@@ -72,13 +70,9 @@ Reply Client::call(const Call& call) {
   http::response<http::string_body> response = parser.release();
   if (response.keep_alive()) link_ = std::move(link);
 
-  if (response.result() != http::status::ok) {
-    const Json failure = Json::parse(response.body()).at("error");
-    throw Refusal(static_cast<int>(response.result_int()), failure.at("code"), failure.at("message"));
-  }
-  const std::string type(response[http::field::content_type]);
-  if (type == "application/json") return {Json::parse(response.body())};
-  return {.file = std::move(response.body()), .content_type = type};
+  if (response.result() != http::status::ok)
+    throw api::read_refusal(static_cast<int>(response.result_int()), response.body());
+  return api::read_reply(route, {std::move(response.body()), std::string(response[http::field::content_type])});
 }
 
 }  // namespace leadline

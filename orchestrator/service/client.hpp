@@ -4,7 +4,7 @@
 #include <stdexcept>
 
 #include "orchestrator/api/address.hpp"
-#include "orchestrator/api/operations.hpp"
+#include "orchestrator/api/http.hpp"
 
 namespace leadline {
 
@@ -20,7 +20,7 @@ class Client : public Operations {
   explicit Client(Address address);
   ~Client() override;
 
-  Reply call(const Call& call) override;
+  std::any perform(Call call) override;
 
  private:
   struct Link;

@@ -6,12 +6,9 @@
 #include <boost/beast/websocket/rfc6455.hpp>
 #include <spdlog/spdlog.h>
 
-#include "orchestrator/api/checks.hpp"
-#include "orchestrator/api/version.hpp"
-#include "orchestrator/lab/routes.hpp"
+#include "orchestrator/api/http.hpp"
+#include "orchestrator/lab/errors.hpp"
 #include "orchestrator/service/network.hpp"
-#include "orchestrator/service/wire.hpp"
-#include "orchestrator/formats/table/table.hpp"
 
 namespace leadline {
 namespace {
@@ -25,24 +22,23 @@ constexpr auto kMaxSilence = 30s;
 constexpr auto kMaxIdle = 10min;
 constexpr std::size_t kReadBytes = 1 << 16;
 
-HttpResponse response_of(Reply reply, int status = 200) {
+HttpResponse response_of(api::File reply, int status = 200) {
   HttpResponse response(static_cast<http::status>(status), 11);
-  const bool is_json = reply.content_type.empty();
-  response.set(http::field::content_type, is_json ? "application/json" : reply.content_type);
+  response.set(http::field::content_type, reply.content_type);
   response.set("X-Content-Type-Options", "nosniff");
   if (status == 401) response.set(http::field::www_authenticate, "Bearer");
-  response.body() = is_json ? json_text(reply.json) : std::move(reply.file);
+  response.body() = std::move(reply.bytes);
   response.prepare_payload();
   return response;
 }
 
 HttpResponse response_of(const std::exception& error) {
-  const Refusal refusal = Refusal::from(error);
+  const Refusal refusal = refusal_of(error);
   if (refusal.status >= 500) spdlog::error("{}", refusal.what());
-  return response_of({error_json(refusal)}, refusal.status);
+  return response_of({api::write_refusal(refusal), api::kJsonType}, refusal.status);
 }
 
-Refusal too_large(std::size_t limit) {
+Refusal body_too_large(std::size_t limit) {
   return {413, "too_large", fmt::format("This call's body may be at most {} MB.", limit >> 20)};
 }
 
@@ -84,7 +80,7 @@ class Connection {
   }
 
   asio::awaitable<void> read_body(std::size_t limit) {
-    if (parser_->content_length().value_or(0) > limit) throw too_large(limit);
+    if (parser_->content_length().value_or(0) > limit) throw body_too_large(limit);
     if (parser_->is_done()) co_return;
     parser_->body_limit(limit);
     if (beast::iequals(parser_->get()[http::field::expect], "100-continue")) {
@@ -102,7 +98,7 @@ class Connection {
 
   static void check_read(beast::error_code error, std::size_t limit) {
     if (!error) return;
-    if (error == http::error::body_limit) throw too_large(limit);
+    if (error == http::error::body_limit) throw body_too_large(limit);
     const bool left = error == http::error::end_of_stream || error == http::error::partial_message;
     if (left || error.category() != make_error_code(http::error::body_limit).category()) {
       throw boost::system::system_error(error);
@@ -116,54 +112,37 @@ class Connection {
       throw Refusal(503, "busy", fmt::format("The service has its limit of {} connections.", kMaxConnections));
     }
     HttpRequest& request = parser_->get();
-    Call call{.method = std::string(request.method_string()), .caller = admit(request)};
-    Target target = parse_target(std::string(request.target()));
-    call.path = std::move(target.path);
-    call.arguments = std::move(target.query);
-    if (call.method == "GET" && call.path == "events") {
+    const api::Caller caller = admit(request);
+    const api::Target target = api::parse_target(request.target());
+    if (request.method() == http::verb::get && target.path == "events") {
       if (!beast::websocket::is_upgrade(request)) throw std::invalid_argument("Open `events` as a WebSocket.");
-      co_await stream_events(network_, stream_, parser_->release());
+      co_await stream_events(network_, stream_, parser_->release(), caller);
       co_return std::nullopt;
     }
-    if (call.method == "GET" && call.path == "service") co_return co_await describe_service(call.caller);
-
-    const Destination destination = find_route(call.method, call.path, call.caller);
-    const Traffic traffic = destination.route->traffic;
-    co_await read_body(traffic == Traffic::kTable ? kMaxTableBytes : kMaxJsonBodyBytes);
-    const std::string lane =
-        destination.study.empty() || traffic == Traffic::kCamera ? call.method + " " + call.path : destination.study;
-    std::function<Reply()> work = [&] {
-      if (traffic == Traffic::kTable) {
-        call.table = std::move(request.body());
-      } else if (call.method == "POST" && !request.body().empty()) {
-        if (!call.arguments.empty())
-          throw std::invalid_argument("Give the arguments in the body alone, not in the URL.");
-        call.arguments = parse_json(request.body(), "The body");
+    const api::Route& route = api::find_route(request.method_string(), target);
+    api::check_access(route, caller);
+    co_await read_body(api::max_body_bytes(route));
+    const bool own_lane = target.study.empty() || waits_for_camera(route.arguments);
+    const std::string lane = own_lane ? fmt::format("{}/{}", route.id, target.study) : target.study;
+    std::function<api::File()> work = [&] {
+      std::any reply = network_.lab.perform(api::read_call(route, target, std::move(request.body()), caller));
+      if (auto* const service = std::any_cast<api::ServiceInfo>(&reply)) {
+        service->listeners = network_.listeners;
+        service->exits_when_idle = network_.options.exits_when_idle;
       }
-      return network_.lab.call(call);
+      return api::write_reply(route, std::move(reply));
     };
     co_return co_await in_lane(lane, std::move(work));
   }
 
-  Caller admit(const HttpRequest& request) {
-    return network_.gate.admit({std::string(request[http::field::host]), std::string(request[http::field::origin]),
-                                std::string(request[http::field::authorization]),
-                                stream_.socket().local_endpoint().address().to_string()});
-  }
-
-  asio::awaitable<HttpResponse> describe_service(const Caller& caller) {
-    Json json = {{"version", version()},
-                 {"caller", {{"name", caller.name}, {"role", name_of(caller.role)}}},
-                 {"listeners", network_.listeners},
-                 {"exits_when_idle", network_.options.exits_when_idle}};
-    return in_lane("/service", [&lab = network_.lab, json]() mutable {
-      json["scheduled"] = lab.scheduled();
-      return Reply{json};
-    });
+  api::Caller admit(const HttpRequest& request) {
+    return network_.admission.admit({std::string(request[http::field::host]), std::string(request[http::field::origin]),
+                                     std::string(request[http::field::authorization]),
+                                     stream_.socket().local_endpoint().address().to_string()});
   }
 
   /// Parsing, working and writing JSON all happen off the network thread.
-  asio::awaitable<HttpResponse> in_lane(std::string lane, std::function<Reply()> work) {
+  asio::awaitable<HttpResponse> in_lane(std::string lane, std::function<api::File()> work) {
     network_.answering.insert(&stream_);
     HttpResponse response;
     const auto start = [&]<class Handler>(Handler resume) {

@@ -8,8 +8,8 @@
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/websocket/stream.hpp>
 
+#include "orchestrator/api/http.hpp"
 #include "orchestrator/service/network.hpp"
-#include "orchestrator/service/wire.hpp"
 
 namespace leadline {
 namespace {
@@ -49,14 +49,15 @@ asio::awaitable<void> ignore_input(WebSocket& socket, Outbox& outbox) {
   outbox.close();
 }
 
-asio::awaitable<void> send_events(WebSocket& socket, Outbox& outbox, const Gate& gate, std::string authorization) {
+asio::awaitable<void> send_events(WebSocket& socket, Outbox& outbox, const Admission& admission,
+                                  std::string authorization) {
   for (beast::error_code error; outbox.stream != nullptr;) {
     if (outbox.events.empty()) {
       outbox.arrival.expires_at(asio::steady_timer::time_point::max());
       co_await outbox.arrival.async_wait(asio::redirect_error(asio::use_awaitable, error));
       continue;
     }
-    if (!gate.identify(authorization)) break;
+    if (!admission.identify(authorization)) break;
     co_await socket.async_write(asio::buffer(outbox.events.front()), asio::redirect_error(asio::use_awaitable, error));
     if (error) break;
     outbox.events.pop_front();
@@ -66,14 +67,16 @@ asio::awaitable<void> send_events(WebSocket& socket, Outbox& outbox, const Gate&
 
 }  // namespace
 
-asio::awaitable<void> stream_events(Network& network, beast::tcp_stream& stream, HttpRequest upgrade) {
+asio::awaitable<void> stream_events(Network& network, beast::tcp_stream& stream, HttpRequest upgrade,
+                                    api::Caller caller) {
   using asio::experimental::awaitable_operators::operator&&;
   // Listening starts before the handshake ends, so a client misses nothing that happens once it is connected.
   const auto outbox = std::make_shared<Outbox>(stream);
   const std::shared_ptr<void> closer(nullptr, [&](void*) { outbox->close(); });
-  const Lab::Subscription subscription = network.lab.listen([outbox, home = stream.get_executor()](const Json& event) {
-    asio::post(home, [outbox, text = json_text(event)]() mutable { outbox->push(std::move(text)); });
-  });
+  const Lab::Subscription subscription =
+      network.lab.listen(std::move(caller), [outbox, home = stream.get_executor()](const api::Event& event) {
+        asio::post(home, [outbox, text = api::write_event(event)]() mutable { outbox->push(std::move(text)); });
+      });
 
   stream.expires_never();
   WebSocket socket(stream);
@@ -84,7 +87,7 @@ asio::awaitable<void> stream_events(Network& network, beast::tcp_stream& stream,
 
   ++network.listeners;
   const std::string authorization(upgrade[http::field::authorization]);
-  co_await (ignore_input(socket, *outbox) && send_events(socket, *outbox, network.gate, authorization));
+  co_await (ignore_input(socket, *outbox) && send_events(socket, *outbox, network.admission, authorization));
   --network.listeners;
 }
 

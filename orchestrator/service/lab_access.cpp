@@ -49,17 +49,17 @@ void LabAccess::hold() {
   address_ = std::make_unique<PublishedAddress>(options_.file, Address{service_->url(), serving.owner_token});
 }
 
-Reply LabAccess::call(const Call& call) {
+std::any LabAccess::perform(Call call) {
   for (int attempts = 1; client_; ++attempts) {
     try {
-      return client_->call(call);
+      return client_->perform(call);
     } catch (const NoService&) {
       if (attempts == kPollsBeforeNotice) throw;
       std::this_thread::sleep_for(kTurnPoll);
       reach();
     }
   }
-  return lab_->call(call);
+  return lab_->perform(std::move(call));
 }
 
 }  // namespace leadline

@@ -22,7 +22,7 @@ class LabAccess : public Operations {
  public:
   explicit LabAccess(AccessOptions options);
 
-  Reply call(const Call& call) override;
+  std::any perform(Call call) override;
 
   /// Null unless this process serves the file.
   Service* service() { return service_.get(); }

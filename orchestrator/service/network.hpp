@@ -1,6 +1,7 @@
 #pragma once
 
 // Boost 1.81's awaitable.hpp uses std::exchange without including it.
+#include <atomic>
 #include <set>
 #include <utility>
 
@@ -10,7 +11,7 @@
 #include <boost/beast/http/message.hpp>
 #include <boost/beast/http/string_body.hpp>
 
-#include "orchestrator/service/gate.hpp"
+#include "orchestrator/service/admission.hpp"
 #include "orchestrator/service/lanes.hpp"
 
 namespace leadline {
@@ -21,16 +22,16 @@ namespace http = beast::http;
 
 using HttpRequest = http::request<http::string_body>;
 
-/// What all connections share. Only the network thread touches the fields below `lanes`.
+/// What all connections share. Only the network thread touches the fields below `listeners`.
 struct Network {
   Lab& lab;
   const ServiceOptions& options;
   Lanes& lanes;
+  std::atomic<std::int64_t> listeners = 0;
 
-  Gate gate{options, lab.tokens()};
+  Admission admission{options, lab.tokens()};
   std::set<beast::tcp_stream*> connections;
   std::set<beast::tcp_stream*> answering;  ///< Those with a call under way, which a shutdown waits for.
-  std::size_t listeners = 0;
   bool stopping = false;
 };
 
@@ -38,6 +39,7 @@ struct Network {
 asio::awaitable<void> serve_connection(Network& network, beast::tcp_stream& stream);
 
 /// Accepts an admitted WebSocket upgrade, and sends events until the client leaves or falls too far behind.
-asio::awaitable<void> stream_events(Network& network, beast::tcp_stream& stream, HttpRequest upgrade);
+asio::awaitable<void> stream_events(Network& network, beast::tcp_stream& stream, HttpRequest upgrade,
+                                    api::Caller caller);
 
 }  // namespace leadline

@@ -12,11 +12,10 @@
 #include <boost/asio/steady_timer.hpp>
 #include <spdlog/spdlog.h>
 
-#include "orchestrator/lab/robots/robots.hpp"
 #include "orchestrator/api/address.hpp"
 #include "orchestrator/api/files.hpp"
 #include "orchestrator/formats/secrets.hpp"
-#include "orchestrator/lab/study.hpp"
+#include "orchestrator/lab/robots/robots.hpp"
 #include "orchestrator/service/network.hpp"
 
 namespace leadline {
@@ -126,14 +125,7 @@ Service::~Service() { parts_->shut_down(); }
 
 const std::string& Service::url() const { return parts_->url; }
 
-bool Service::idle() {
-  if (parts_->clients > 0 || !parts_->lab.scheduled().empty()) return false;
-  bool lent = false;
-  for (const std::string& name : parts_->lab.watched()) {
-    parts_->lab.with_study(name, [&](Study& study) { lent = lent || !study.log().open_requests().empty(); });
-  }
-  return !lent;
-}
+bool Service::idle() { return parts_->clients == 0 && parts_->lab.scheduled().empty() && !parts_->lab.has_leases(); }
 
 std::string owner_token(const std::filesystem::path& lab_file) {
   if (const char* given = std::getenv("LEADLINE_TOKEN"); given != nullptr && *given != '\0') return given;

@@ -1,4 +1,4 @@
-#include "orchestrator/service/gate.hpp"
+#include "orchestrator/service/admission.hpp"
 
 #include <array>
 
@@ -20,24 +20,24 @@ std::string host_name(std::string_view host) {
 
 }  // namespace
 
-Gate::Gate(const ServiceOptions& options, const Tokens& tokens)
+Admission::Admission(const ServiceOptions& options, const Tokens& tokens)
     : tokens_(tokens), owner_digest_(digest(options.owner_token)), hosts_{"localhost", "127.0.0.1", "::1"} {
   std::array<char, 256> machine{};
   if (gethostname(machine.data(), machine.size() - 1) == 0) hosts_.insert(fold_case(machine.data()));
   for (const std::string& host : options.allowed_hosts) hosts_.insert(host_name(host));
 }
 
-std::optional<Caller> Gate::identify(std::string_view authorization) const {
+std::optional<api::Caller> Admission::identify(std::string_view authorization) const {
   constexpr std::string_view kScheme = "bearer";
   if (authorization.size() <= kScheme.size() || fold_case(authorization.substr(0, kScheme.size())) != kScheme) {
     return std::nullopt;
   }
   // Comparing digests tells an eavesdropper's stopwatch nothing about the token.
   const std::string presented = digest(authorization.substr(kScheme.size() + 1));
-  return presented == owner_digest_ ? Caller() : tokens_.holder_of(presented);
+  return presented == owner_digest_ ? api::Caller() : tokens_.holder_of(presented);
 }
 
-Caller Gate::admit(const Credentials& credentials) {
+api::Caller Admission::admit(const Credentials& credentials) {
   // A web page can reach loopback through a name of its own, or from another origin.
   const std::string host = host_name(credentials.host);
   if (!hosts_.contains(host) && host != credentials.local_address) {
@@ -47,9 +47,9 @@ Caller Gate::admit(const Credentials& credentials) {
   if (!origin.empty() && origin != "http://" + credentials.host && origin != "https://" + credentials.host) {
     throw forbidden("Calls from another origin are refused.");
   }
-  const std::optional<Caller> caller = identify(credentials.authorization);
+  const std::optional<api::Caller> caller = identify(credentials.authorization);
   if (!caller) throw Refusal(401, "unauthorized", "Send a valid token, as `Authorization: Bearer TOKEN`.");
-  if (caller->role == Role::kOwner) return *caller;
+  if (caller->role == api::Role::kOwner) return *caller;
 
   Allowance& allowance = allowances_[caller->name];
   const auto now = std::chrono::steady_clock::now();

@@ -20,15 +20,15 @@ struct Credentials {
 };
 
 /// Decides who may call, before any body is read. For the network thread alone.
-class Gate {
+class Admission {
  public:
-  Gate(const ServiceOptions& options, const Tokens& tokens);
+  Admission(const ServiceOptions& options, const Tokens& tokens);
 
   /// Throws a 401, 403 or 429 Refusal.
-  Caller admit(const Credentials& credentials);
+  api::Caller admit(const Credentials& credentials);
 
   /// Whose token this is, unless it is wrong or revoked.
-  std::optional<Caller> identify(std::string_view authorization) const;
+  std::optional<api::Caller> identify(std::string_view authorization) const;
 
  private:
   struct Allowance {
