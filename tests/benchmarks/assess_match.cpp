@@ -54,9 +54,9 @@ std::string quality_by_noise(const planner::IdentityViews& clean, planner::Match
 
 /// Times an evaluation on real data, and prints its figures.
 void time_real_matching(Stopwatch& watch, const std::string& name, const char* identity, bool degrade) {
+  if (!test::has_real_data()) return;
   const auto path = test::real_data("pools/" + name + ".csv");
-  if (!path) return;
-  const std::string bytes = test::read_file(*path);
+  const std::string bytes = test::read_file(path);
   const planner::IdentityViews clean = read_vectors(Table(bytes, name), {identity}).views;
   const planner::IdentityViews views = degrade ? test::half_degraded(clean) : clean;
   planner::MatchingEvaluation evaluation;

@@ -97,9 +97,9 @@ void first_request_of_a_big_lab(Stopwatch& watch) {
 }
 
 void sixteen_labelers(Stopwatch& watch) {
+  if (!test::has_real_data()) return;
   const auto mugs = test::real_data("pools/mug.csv");
-  if (!mugs) return;
-  const std::string table = test::read_file(*mugs);
+  const std::string table = test::read_file(mugs);
   const PoolTable truth = read_pool(table, "mug.csv", {});
   test::ServedLab served;
   Json study = test::labeling_study(R"({"planner": null})");

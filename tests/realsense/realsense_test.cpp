@@ -50,11 +50,10 @@ TEST_CASE("A live RealSense gives its identity, its unit and only new frames, an
   CHECK(board.reading_mm == Approx(700).margin(0.1));
 }
 
-TEST_CASE("A real D435's recording is read whole") {
+TEST_CASE("A real D435's recording is read whole", "[real-data]") {
   const auto bag = test::real_data("frames/d435.bag");
-  if (!bag) return;
   std::vector<double> centres_mm;
-  const CameraIdentity camera = read_frames(*bag, {}, [&](const DepthFrame& frame) {
+  const CameraIdentity camera = read_frames(bag, {}, [&](const DepthFrame& frame) {
     centres_mm.push_back(frame.depth_mm(frame.width / 2, frame.height / 2));
     return true;
   });
@@ -63,7 +62,7 @@ TEST_CASE("A real D435's recording is read whole") {
   CHECK_THAT(camera.type, Contains("435"));
 
   const test::TempFolder folder;
-  const auto cut = folder.write("cut.bag", test::read_file(*bag).substr(0, 500'000));
+  const auto cut = folder.write("cut.bag", test::read_file(bag).substr(0, 500'000));
   CHECK_THROWS_WITH(read_frames(cut, {}, [](const DepthFrame&) { return true; }),
                     Contains("cut.bag: The recording cannot"));
 }

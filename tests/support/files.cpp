@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <fstream>
 #include <sstream>
+#include <stdexcept>
 #include <system_error>
 
 #include <fmt/core.h>
@@ -39,11 +40,13 @@ fs::path built(const fs::path& name) { return fs::read_symlink("/proc/self/exe")
 
 fs::path source(const fs::path& name) { return (built(LEADLINE_SOURCE_FROM_BUILD) / name).lexically_normal(); }
 
-std::optional<fs::path> real_data(const fs::path& name) {
+bool has_real_data() { return fs::exists(source("../shared/data")); }
+
+fs::path real_data(const fs::path& name) {
   fs::path file = source("../shared/data" / name);
   if (fs::exists(file)) return file;
-  fmt::print(stderr, "Skipped a test: {} is absent.\n", file.string());
-  return std::nullopt;
+  const bool skipped = !has_real_data() && std::getenv("LEADLINE_REQUIRE_DATA") == nullptr;
+  throw std::runtime_error(fmt::format("{}{} is absent.", skipped ? "SKIPPED-FOR-DATA: " : "", file.string()));
 }
 
 }  // namespace leadline::test

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -32,7 +31,11 @@ std::filesystem::path built(const std::filesystem::path& name);
 /// A path below the project's root, such as "examples/textbook-camera.toml".
 std::filesystem::path source(const std::filesystem::path& name);
 
-/// A file of other people's measurements, from ../shared/data. Where it is absent, says that the test is skipped.
-std::optional<std::filesystem::path> real_data(const std::filesystem::path& name);
+/// Whether ../shared/data is there. It holds other people's measurements, which are no part of the project.
+bool has_real_data();
+
+/// A path below ../shared/data, for a test tagged [real-data]. Throws where it is absent, so that the test cannot
+/// pass. With no such folder at all CTest reports it as skipped, unless LEADLINE_REQUIRE_DATA is set.
+std::filesystem::path real_data(const std::filesystem::path& name);
 
 }  // namespace leadline::test

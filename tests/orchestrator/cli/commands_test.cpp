@@ -104,12 +104,11 @@ TEST_CASE("A run serves its lab file, and an interrupt ends it cleanly") {
   CHECK(waiting.wait().status == 0);
 }
 
-TEST_CASE("A real camera's recorded table runs as a table camera") {
+TEST_CASE("A real camera's recorded table runs as a table camera", "[real-data]") {
   const auto table = real_data("range/jsk.csv");
-  if (!table) return;
   const Shell shell;
   shell.create_calibration(
-      fmt::format("camera = {{ source = 'table', path = '{}' }}\nstop.max_samples = 24", table->string()));
+      fmt::format("camera = {{ source = 'table', path = '{}' }}\nstop.max_samples = 24", table.string()));
   const Json status = shell.json({"run", "s"});
   CHECK(status["samples"] == 24);
   CHECK(status["rms_before_mm"].get<double>() == Approx(87).margin(20));

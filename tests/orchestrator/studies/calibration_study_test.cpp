@@ -81,11 +81,11 @@ TEST_CASE("A slip is stored as suspect, and the study still ends with checks, a 
   CHECK(details["curve"]["reading_noise_mm"][100].get<double>() == Approx(1).margin(0.3));
 }
 
-TEST_CASE("A real 60 m ranger's placements scatter more than its readings explain, and the model says so") {
+TEST_CASE("A real 60 m ranger's placements scatter more than its readings explain, and the model says so",
+          "[real-data]") {
   const auto table = test::real_data("range/uwb.csv");
-  if (!table) return;
   test::TestLab bench(camera_study("s", R"({"range": {"min_mm": 2000, "max_mm": 60000}})"));
-  CHECK(bench.send_table("import", test::read_file(*table))["samples"] == 30);
+  CHECK(bench.send_table("import", test::read_file(table))["samples"] == 30);
   const Json at = bench.post("predict", {{"distance_mm", {45'000}}});
   CHECK(at["error_mm"][0].get<double>() == Approx(260).margin(20));
   CHECK(at["reading_noise_mm"][0].get<double>() == Approx(24).margin(4));

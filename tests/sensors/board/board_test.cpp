@@ -111,17 +111,16 @@ TEST_CASE("A capture reports pixel noise, and is turned down for movement, tilt 
   CHECK_THAT(refusal_reason(measure_frames(noisy_camera(4, 0.7), [](int) { return Scene{}; })), Contains("matt board"));
 }
 
-TEST_CASE("Real frames of a tilted board are measured to 1 mm and 3 degrees") {
+TEST_CASE("Real frames of a tilted board are measured to 1 mm and 3 degrees", "[real-data]") {
   const auto folder = test::real_data("frames/truedepth");
-  if (!folder) return;
-  std::istringstream table(test::read_file(*folder / "expected.csv"));
+  std::istringstream table(test::read_file(folder / "expected.csv"));
   std::string name;
   std::getline(table, name);
   int frames = 0;
   char comma = 0;
   for (double reading_mm = 0, tilt_deg = 0;
        std::getline(table >> std::ws, name, ',') >> reading_mm >> comma >> tilt_deg; ++frames) {
-    DepthFrame frame = load_depth_image(*folder / name, 0.1).frame;
+    DepthFrame frame = load_depth_image(folder / name, 0.1).frame;
     frame.intrinsics = {436.4965, 436.4965, 321.608, 239.478};
     const Board board = find_board(frame);
     CAPTURE(name);

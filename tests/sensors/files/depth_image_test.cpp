@@ -91,10 +91,9 @@ TEST_CASE("Images that are not depth, or are enormous, are refused by name") {
   CHECK_THROWS_WITH(load_depth_image(folder / "absent.png", 1), Contains("absent.png: No such file"));
 }
 
-TEST_CASE("A real PackBits TIFF is read whole") {
+TEST_CASE("A real PackBits TIFF is read whole", "[real-data]") {
   const auto file = test::real_data("frames/clutter.tiff");
-  if (!file) return;
-  const auto counts = std::get<Counts>(load_depth_image(*file, 1).frame.pixels);
+  const auto counts = std::get<Counts>(load_depth_image(file, 1).frame.pixels);
   CHECK(counts.size() == 640 * 480);
   CHECK(std::accumulate(counts.begin(), counts.end(), 0L) == 269'271'260);  // As Pillow reads it.
 }

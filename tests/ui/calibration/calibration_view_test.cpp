@@ -180,10 +180,9 @@ TEST_CASE_METHOD(Technician, "A simulated operator runs a table camera to the en
   CHECK(call("studies/cam")["samples"] == 4);
 }
 
-TEST_CASE_METHOD(Technician, "A real camera's recorded table runs through the window") {
+TEST_CASE_METHOD(Technician, "A real camera's recorded table runs through the window", "[real-data]") {
   const auto table = test::real_data("range/jsk.csv");
-  if (!table) return;
-  start({{"source", "table"}, {"path", *table}},
+  start({{"source", "table"}, {"path", table}},
         {{"range", {{"max_mm", 3200}}}, {"planner", nullptr}, {"stop", {{"max_samples", 24}}}});
   for (int i = 0; i < 24; ++i) {
     asked_mm();

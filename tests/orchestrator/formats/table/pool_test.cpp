@@ -128,14 +128,13 @@ TEST_CASE("A label matches its class as people save it") {
   CHECK_FALSE(match_class({"1", "2"}, "0"));
 }
 
-TEST_CASE("Real pools are read whole") {
+TEST_CASE("Real pools are read whole", "[real-data]") {
   const auto folder = test::real_data("pools");
-  if (!folder) return;
-  const PoolTable grasps = read_pool(test::read_file(*folder / "biotac.csv"), "biotac.csv", grasp_classes());
+  const PoolTable grasps = read_pool(test::read_file(folder / "biotac.csv"), "biotac.csv", grasp_classes());
   CHECK(grasps.size() == 5831);
   CHECK(grasps.schema.width() == 72);
   CHECK(grasps.groups[0] == "metal_pen_case");
-  const PoolTable digits = read_pool(test::read_file(*folder / "digits.csv"), "digits.csv", {});
+  const PoolTable digits = read_pool(test::read_file(folder / "digits.csv"), "digits.csv", {});
   CHECK(digits.schema.width() == 64);
   CHECK(digits.classes.size() == 10);
 }

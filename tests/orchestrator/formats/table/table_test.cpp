@@ -115,15 +115,14 @@ TEST_CASE("In Leadline's own export each sample is a placement") {
   CHECK(placements_of("sample,request,true_mm,reading_mm\n1,1,500,502\n2,2,500,503\n").size() == 2);
 }
 
-TEST_CASE("Real measurements are read as published") {
+TEST_CASE("Real measurements are read as published", "[real-data]") {
   const auto folder = test::real_data("range");
-  if (!folder) return;
-  const auto camera = placements_of(test::read_file(*folder / "jsk.csv"));
+  const auto camera = placements_of(test::read_file(folder / "jsk.csv"));
   CHECK(camera.front() == std::vector{898.274, 939.0});
-  const auto ranger = placements_of(test::read_file(*folder / "uwb.csv"));
+  const auto ranger = placements_of(test::read_file(folder / "uwb.csv"));
   CHECK(ranger.size() == 30);
   CHECK(ranger.front()[1] == 1951.188);
-  CHECK_THROWS_WITH(placements_of(test::read_file(*folder / "uwb_10m_as_published.csv")),
+  CHECK_THROWS_WITH(placements_of(test::read_file(folder / "uwb_10m_as_published.csv")),
                     Contains("no column is named as the true distance"));
 }
 

@@ -9,11 +9,11 @@
 
 namespace leadline {
 
-TEST_CASE("with half of the real inputs degraded, PFE and DUL beat cosine, and quality falls as inputs degrade") {
+TEST_CASE("with half of the real inputs degraded, PFE and DUL beat cosine, and quality falls as inputs degrade",
+          "[real-data]") {
   const auto [name, identity] = GENERATE(table<const char*, const char*>({{"biotac", "object"}, {"digits", "label"}}));
   const auto path = test::real_data(std::string("pools/") + name + ".csv");
-  if (!path) return;
-  const std::string bytes = test::read_file(*path);
+  const std::string bytes = test::read_file(path);
   const planner::IdentityViews clean = read_vectors(Table(bytes, name), {identity}).views;
   const planner::IdentityViews mixed = test::half_degraded(clean);
 

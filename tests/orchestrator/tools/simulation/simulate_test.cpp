@@ -3,8 +3,8 @@
 #include <catch2/catch.hpp>
 #include <fmt/core.h>
 
-#include "orchestrator/lab/lab.hpp"
 #include "orchestrator/formats/study_file.hpp"
+#include "orchestrator/lab/lab.hpp"
 #include "orchestrator/tools/simulation/comparison.hpp"
 #include "orchestrator/tools/simulation/findings.hpp"
 #include "planner/numeric/parallel.hpp"
@@ -125,13 +125,12 @@ TEST_CASE("A user's labelled table is split by object") {
   CHECK(figures_of(study, 6, "random")["accuracy"] > 0.9);
 }
 
-TEST_CASE("A real camera's table is a world") {
+TEST_CASE("A real camera's table is a world", "[real-data]") {
   const auto table = test::real_data("range/jsk.csv");
-  if (!table) return;
   const Json study = {{"name", "real"},
                       {"kind", "calibration"},
                       {"range", {{"min_mm", 500}, {"max_mm", 3400}}},
-                      {"camera", {{"source", "table"}, {"path", table->string()}}}};
+                      {"camera", {{"source", "table"}, {"path", table.string()}}}};
   const Json figures = figures_of(study, 20, "auto");
   CHECK(figures["uncorrected_rmse_mm"] > 50);
   CHECK(figures["rmse_mm"] < 20);
