@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "planner/labeling/beliefs.hpp"
+#include "planner/numeric/archive.hpp"
 #include "planner/numeric/elementwise.hpp"
 
 namespace leadline::planner {
@@ -88,7 +89,7 @@ class Blend final : public Classifier {
     std::vector<HeldOut> held_out(parts_.size());
     for (std::size_t part = 0; part < parts_.size(); ++part) {
       parts_[part]->fit(examples, random.fork(part));
-      const HeldOut& all = parts_[part]->held_out();
+      const HeldOut all = parts_[part]->take_held_out();
       held_out[part] = {select_rows(all.beliefs, judged), all.optimism};
     }
     recipe_ = best_recipe(held_out, labels);
@@ -96,6 +97,23 @@ class Blend final : public Classifier {
 
   void update(const Examples& examples, Random random) override {
     for (std::size_t part = 0; part < parts_.size(); ++part) parts_[part]->update(examples, random.fork(part));
+  }
+
+  void unlearn(const Examples& examples, std::size_t example, Random random) override {
+    for (std::size_t part = 0; part < parts_.size(); ++part)
+      parts_[part]->unlearn(examples, example, random.fork(part));
+  }
+
+  void save(ArchiveWriter& archive) const override {
+    archive(recipe_.second_share, recipe_.sharpness);
+    for (const auto& part : parts_) part->save(archive);
+  }
+
+  void load(ArchiveReader& archive, const FitShape& shape) override {
+    archive(recipe_.second_share, recipe_.sharpness);
+    require_sound(recipe_.second_share >= 0 && recipe_.second_share <= 1 && std::isnormal(recipe_.sharpness),
+                  "the weights of its parts are out of range");
+    for (const auto& part : parts_) part->load(archive, shape);
   }
 
   [[nodiscard]] Beliefs believe(Rows rows) const override {

@@ -19,8 +19,8 @@ class BlendPart : public Classifier {
   /// The same for every part, so that member k of a blend is the blend of each part's member k.
   static constexpr std::size_t kMembers = 20;
 
-  /// Of the last `fit`.
-  [[nodiscard]] virtual const HeldOut& held_out() const = 0;
+  /// Of the last `fit`, once.
+  virtual HeldOut take_held_out() = 0;
 };
 
 /// A weighted average of one or two parts, made sharper or flatter. The weight and the sharpness are those that best

@@ -10,6 +10,9 @@
 
 namespace leadline::planner {
 
+class ArchiveReader;
+class ArchiveWriter;
+
 /// Labelled rows, oldest first. The view is valid only during the call that it is passed to.
 struct Examples {
   Rows rows;
@@ -17,8 +20,15 @@ struct Examples {
   std::size_t classes = 2;
 };
 
+/// What a stored fit must agree with.
+struct FitShape {
+  std::size_t features = 0;
+  std::size_t classes = 0;
+  std::size_t examples = 0;
+};
+
 /// A model of a labeling study. Its rows are always finite and standardised over the pool. Its state must be a function
-/// of the arguments of the last `fit` and of each `update` since, because a restart repeats exactly those calls.
+/// of the arguments of the last `fit` and of each change since, because a restart repeats exactly those calls.
 class Classifier {
  public:
   virtual ~Classifier() = default;
@@ -27,10 +37,19 @@ class Classifier {
   virtual void fit(const Examples& examples, Random random) = 0;
 
   /// Learns the last of `examples`, which are those of the previous call and one more. A restart repeats this for up to
-  /// a tenth of the labels, so its cost must not grow with their number.
+  /// a tenth of the labels, so its mean cost must not grow with their number.
   virtual void update(const Examples& examples, Random random) = 0;
 
-  /// Member k is the same function in every call until the next `fit` or `update`, whatever rows come with a row.
+  /// Gives up one of `examples`, which are those of the previous call and still hold those given up before. Never
+  /// called on a network, which is fitted again.
+  virtual void unlearn(const Examples& /*examples*/, std::size_t /*example*/, Random /*random*/) {}
+
+  /// Writes all that `believe` needs and, if the archive is for learning on, all that a change needs.
+  virtual void save(ArchiveWriter& archive) const = 0;
+  /// In place of `fit`. Throws DamagedArchive rather than take in anything that could not be used safely.
+  virtual void load(ArchiveReader& archive, const FitShape& shape) = 0;
+
+  /// Member k is the same function in every call until the model changes, whatever rows come with a row.
   /// Called from several threads at once, on blocks of a few hundred rows.
   [[nodiscard]] virtual Beliefs believe(Rows rows) const = 0;
 

@@ -31,12 +31,14 @@ std::size_t ItemPool::add_stray(std::span<const float> features) {
   return strays_.back().item;
 }
 
-void ItemPool::replace(std::size_t item, std::span<const float> features) {
+std::vector<float> ItemPool::replace(std::size_t item, std::span<const float> features) {
   check_one_row(features);
   if (item >= size()) throw std::invalid_argument(fmt::format("There is no item {}: the study has {}.", item, size()));
+  std::vector<float> former(raw(item).begin(), raw(item).end());
   const Place place = place_of(item);
   std::ranges::copy(features, (place.stray ? stray_features_ : features_).data() + place.offset);
   if (!place.stray) scaling_.reset();
+  return former;
 }
 
 std::span<const float> ItemPool::raw(std::size_t item) const {

@@ -25,7 +25,8 @@ class ItemPool {
   void add(std::vector<float> features, std::span<const std::uint32_t> groups);
   /// Returns its number.
   std::size_t add_stray(std::span<const float> features);
-  void replace(std::size_t item, std::span<const float> features);
+  /// Returns the features that it had.
+  std::vector<float> replace(std::size_t item, std::span<const float> features);
 
   [[nodiscard]] std::size_t width() const { return width_; }
   /// With the strays.

@@ -10,6 +10,8 @@
 #include "planner/labeling/item_pool.hpp"
 #include "planner/labeling/trainer.hpp"
 #include "planner/labeling/verdict.hpp"
+#include "planner/labeling/workload.hpp"
+#include "planner/numeric/archive.hpp"
 
 namespace leadline::planner {
 
@@ -29,7 +31,7 @@ std::size_t explorations(const Examples& examples, std::size_t asked, std::size_
 }  // namespace
 
 struct Learner::State {
-  State(const LabelingOptions& chosen, std::size_t width) : options(chosen), pool(width), trainer(chosen) {}
+  State(const LabelingOptions& chosen, std::size_t width) : options(chosen), pool(width), trainer(chosen, pool) {}
 
   void check(ItemLabel label) const {
     if (label.item >= pool.size() || label.label < 0 || static_cast<std::size_t>(label.label) >= options.classes) {
@@ -39,42 +41,23 @@ struct Learner::State {
     }
   }
 
-  /// Drops all that was derived from the labels from number `first` on.
-  void forget(std::size_t first) {
-    rows.resize(std::min(rows.size(), first * pool.width()));
-    trainer.forget(first);
-    limits.reset();
-  }
-
-  Examples examples() {
-    if (scaled_by != pool.scaling()) {
-      scaled_by = pool.scaling();
-      forget(0);
-    }
-    for (std::size_t next = rows.size() / pool.width(); next < items.size(); ++next) {
-      scaled_by.append(pool.raw(items[next]), rows);
-    }
-    return {Rows::of(rows, pool.width()), labels, options.classes};
-  }
-
-  const Classifier& model() { return trainer.catch_up(examples()); }
-
-  AskLimits ask_limits() {
-    if (limits) return *limits;
+  AskLimits limits_of(const Classifier& model) {
     const auto items_sampled = pool.sample(1024, [](std::size_t) { return true; }, Random(options.seed).fork(1));
     const std::vector<float> ordinary = pool.standardised(items_sampled);
-    limits = find_ask_limits(model(), examples(), Rows::of(ordinary, pool.width()));
+    return find_ask_limits(model, trainer.examples(), Rows::of(ordinary, pool.width()));
+  }
+
+  AskLimits ask_limits() {
+    if (!limits) limits = limits_of(trainer.model());
     return *limits;
   }
 
+  [[nodiscard]] Workload workload() const { return {options, pool.width(), trainer.labels()}; }
+
   LabelingOptions options;
   ItemPool pool;
-  std::vector<std::size_t> items;  ///< The item of each label.
-  std::vector<int> labels;
-  std::vector<float> rows;  ///< Standardised, for as many of `items` as have been needed.
-  Scaling scaled_by;
   Trainer trainer;
-  std::optional<AskLimits> limits;
+  std::optional<AskLimits> limits;  ///< Until the next change.
 };
 
 Learner::Learner(const LabelingOptions& options, std::size_t features) {
@@ -96,47 +79,42 @@ std::size_t Learner::items() const { return state_->pool.size(); }
 
 std::span<const float> Learner::features(std::size_t item) const { return state_->pool.raw(item); }
 
-void Learner::add_label(ItemLabel label) {
-  state_->check(label);
-  state_->forget(state_->items.size());
-  state_->items.push_back(label.item);
-  state_->labels.push_back(label.label);
-}
-
-void Learner::remove_label(std::size_t item) {
-  State& state = *state_;
-  const auto place = std::ranges::find(state.items, item) - state.items.begin();
-  if (place == std::ssize(state.items)) return;
-  state.forget(place);
-  state.items.erase(state.items.begin() + place);
-  state.labels.erase(state.labels.begin() + place);
-}
-
 std::size_t Learner::add_stray(std::span<const float> features) { return state_->pool.add_stray(features); }
 
 void Learner::replace_item(std::size_t item, std::span<const float> features) {
-  state_->pool.replace(item, features);
-  state_->forget(std::ranges::find(state_->items, item) - state_->items.begin());
+  state_->trainer.replace_item(item, features);
+  state_->limits.reset();
 }
 
-std::optional<std::string> Learner::checkpoint() { return std::nullopt; }
+void Learner::add_label(ItemLabel label) {
+  state_->check(label);
+  state_->trainer.add_label(label.item, label.label);
+  state_->limits.reset();
+}
 
-void Learner::restore(std::string_view /*checkpoint*/) {}
+void Learner::remove_label(std::size_t item) {
+  state_->trainer.remove_label(item);
+  state_->limits.reset();
+}
 
-std::size_t Learner::max_rows_at_once() const { return 400'000 / state_->options.classes; }
+std::optional<std::string> Learner::checkpoint() { return state_->trainer.checkpoint(); }
 
-std::size_t Learner::max_picks_at_once() const { return 1000; }
+void Learner::restore(std::string_view checkpoint) { state_->trainer.restore(checkpoint); }
+
+std::size_t Learner::max_rows_at_once() const { return state_->workload().max_rows(); }
+
+std::size_t Learner::max_picks_at_once() const { return state_->workload().max_picks(); }
 
 std::vector<ItemPick> Learner::pick(const PickRequest& request) {
   State& state = *state_;
   const LabelingRule& rule = labeling_rule(state.options.rule);
-  const Examples examples = state.examples();
-  const Random random = Random(state.options.seed).fork(2).fork(state.labels.size()).fork(request.lent.size());
+  const Examples examples = state.trainer.examples();
+  const Random random = Random(state.options.seed).fork(2).fork(examples.labels.size()).fork(request.lent.size());
   PickRequest part = request;
   const std::size_t count = std::min(request.count, items());
-  part.count = rule.score ? count - explorations(examples, state.labels.size() + request.lent.size(), count) : 0;
+  part.count = rule.score ? count - explorations(examples, examples.labels.size() + request.lent.size(), count) : 0;
   std::vector<ItemPick> picks;
-  if (part.count > 0) picks = pick_batch(part, rule, &state.model(), examples, state.pool, random.fork(0));
+  if (part.count > 0) picks = pick_batch(part, rule, &state.trainer.model(), examples, state.pool, random.fork(0));
   if (picks.size() == count) return picks;
 
   part.count = count - picks.size();
@@ -149,21 +127,31 @@ std::vector<ItemPick> Learner::pick(const PickRequest& request) {
 }
 
 Predictions Learner::predict(std::span<const float> rows) {
-  return predict_rows(state_->model(), state_->examples(), state_->pool.scaling(), state_->ask_limits(), rows);
+  return predict_rows(state_->trainer.model(), state_->trainer.examples(), state_->pool.scaling(), state_->ask_limits(),
+                      rows);
 }
 
-std::optional<double> Learner::r_hat() { return state_->model().r_hat(); }
+std::optional<double> Learner::r_hat() { return state_->trainer.model().r_hat(); }
 
 std::vector<float> Learner::probabilities(std::span<const float> rows) {
-  return predict_probabilities(state_->model(), state_->pool.scaling(), rows);
+  return predict_probabilities(state_->trainer.model(), state_->pool.scaling(), rows);
 }
 
 SavedClassifier Learner::save() {
-  const AskLimits limits = state_->ask_limits();
-  const Scaling& scaling = state_->pool.scaling();
-  const std::span<const float> rows = state_->examples().rows.values();
-  return {state_->options, scaling.centres, scaling.gains,     {rows.begin(), rows.end()},
-          state_->labels,  limits.distance, limits.information};
+  State& state = *state_;
+  const Examples examples = state.trainer.examples();
+  const auto traceless = state.trainer.has_unlearnt() ? train_classifier(state.options, examples) : nullptr;
+  const Classifier& model = traceless ? *traceless : state.trainer.model();
+  const AskLimits limits = traceless ? state.limits_of(model) : state.ask_limits();
+  const auto write_fit = [&](ArchiveWriter& archive) { model.save(archive); };
+  return {.options = state.options,
+          .centres = state.pool.scaling().centres,
+          .gains = state.pool.scaling().gains,
+          .rows = {examples.rows.values().begin(), examples.rows.values().end()},
+          .labels = {examples.labels.begin(), examples.labels.end()},
+          .distance_limit = limits.distance,
+          .information_limit = limits.information,
+          .fit = examples.labels.empty() ? "" : write_archive(Purpose::kPredicting, write_fit)};
 }
 
 }  // namespace leadline::planner

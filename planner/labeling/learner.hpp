@@ -61,8 +61,10 @@ class Learner {
   [[nodiscard]] std::size_t items() const;
   [[nodiscard]] std::span<const float> features(std::size_t item) const;
 
+  /// Replaces any label that the item has.
   void add_label(ItemLabel label);
-  /// Withdraws the item's label, if it has one.
+  /// Withdraws the item's label, if it has one. In a large study the model unlearns it, which leaves traces until
+  /// the next full fit.
   void remove_label(std::size_t item);
 
   /// Bytes that spare a restart the fitting, if much has been done since the last `checkpoint` or `restore`.
@@ -85,7 +87,8 @@ class Learner {
   /// For `mcmc`: how well its chains agreed at the last full fit. Under 1.1 is good.
   std::optional<double> r_hat();
 
-  /// All that a `Predictor` needs to answer exactly as `predict` does now.
+  /// All that a `Predictor` needs to answer exactly as `predict` does now. If withdrawn labels have left
+  /// traces, it is instead fitted as if they had never been given.
   SavedClassifier save();
 
  private:

@@ -16,12 +16,12 @@ constexpr std::array kClassifierKinds{
     ClassifierKind{"auto", [] { return make_blend(make_forest(), make_gaussian_process()); }},
     ClassifierKind{"gp", [] { return make_blend(make_gaussian_process()); }},
     ClassifierKind{"forest", [] { return make_blend(make_forest()); }},
-    ClassifierKind{"ensemble", make_ensemble_classifier},
-    ClassifierKind{"bagging", make_bagging_classifier},
-    ClassifierKind{"dropout", make_dropout_classifier},
-    ClassifierKind{"variational", make_variational_classifier},
-    ClassifierKind{"mcmc", make_mcmc_classifier},
-    ClassifierKind{"confidence", make_confidence_classifier, false},
+    ClassifierKind{"ensemble", make_ensemble_classifier, true},
+    ClassifierKind{"bagging", make_bagging_classifier, true},
+    ClassifierKind{"dropout", make_dropout_classifier, true},
+    ClassifierKind{"variational", make_variational_classifier, true},
+    ClassifierKind{"mcmc", make_mcmc_classifier, true},
+    ClassifierKind{"confidence", make_confidence_classifier, true, false},
 };
 
 }  // namespace

@@ -4,46 +4,57 @@
 #include <cmath>
 #include <stdexcept>
 
+#include <fmt/core.h>
+
 #include "planner/labeling/trainer.hpp"
 #include "planner/labeling/verdict.hpp"
+#include "planner/numeric/archive.hpp"
 
 namespace leadline::planner {
 namespace {
 
 void check_saved(const SavedClassifier& saved) {
-  check_labeling_options(saved.options);
-  const auto require = [](bool holds, const std::string& fault) {
-    if (!holds) throw std::invalid_argument("The saved model is damaged: " + fault + "; export it again.");
-  };
   const std::size_t width = saved.centres.size();
-  require(width > 0 && saved.gains.size() == width, "it lacks a centre and a gain for each feature");
-  require(saved.rows.size() == width * saved.labels.size(), "it lacks a row for each label");
+  require_sound(width > 0 && saved.gains.size() == width, "it lacks a centre and a gain for each feature");
+  require_sound(saved.rows.size() == width * saved.labels.size(), "it lacks a row for each label");
   const auto is_class = [&](int label) {
     return label >= 0 && static_cast<std::size_t>(label) < saved.options.classes;
   };
-  require(std::ranges::all_of(saved.labels, is_class), "a label is not one of its classes");
-  require(std::ranges::all_of(saved.rows, [](float value) { return std::abs(value) < 100; }),
-          "a row is not standardised");
+  require_sound(std::ranges::all_of(saved.labels, is_class), "a label is not one of its classes");
+  require_sound(std::ranges::all_of(saved.rows, [](float value) { return std::abs(value) < 100; }),
+                "a row is not standardised");
+}
+
+Examples examples_of(const SavedClassifier& saved) {
+  return {Rows::of(saved.rows, saved.centres.size()), saved.labels, saved.options.classes};
+}
+
+std::unique_ptr<Classifier> load_classifier(const SavedClassifier& saved) {
+  check_saved(saved);
+  if (saved.fit.empty()) return train_classifier(saved.options, examples_of(saved));
+  std::unique_ptr<Classifier> model = classifier_kind(saved.options.model).make();
+  read_archive(saved.fit, Purpose::kPredicting, [&](ArchiveReader& archive) {
+    model->load(archive, {saved.centres.size(), saved.options.classes, saved.labels.size()});
+  });
+  return model;
 }
 
 }  // namespace
 
 struct Predictor::State {
-  explicit State(SavedClassifier model_file)
-      : saved(std::move(model_file)), trainer(saved.options), model(trainer.catch_up(examples())) {}
-
-  [[nodiscard]] Examples examples() const {
-    return {Rows::of(saved.rows, saved.centres.size()), saved.labels, saved.options.classes};
-  }
-
   SavedClassifier saved;
-  Trainer trainer;
-  const Classifier& model;
+  std::unique_ptr<Classifier> model;
 };
 
 Predictor::Predictor(SavedClassifier saved) {
-  check_saved(saved);
-  state_ = std::make_unique<State>(std::move(saved));
+  check_labeling_options(saved.options);
+  try {
+    std::unique_ptr<Classifier> model = load_classifier(saved);
+    saved.fit = std::string();
+    state_ = std::make_unique<State>(State{std::move(saved), std::move(model)});
+  } catch (const DamagedArchive& fault) {
+    throw std::invalid_argument(fmt::format("The saved model is damaged: {}; export it again.", fault.what()));
+  }
 }
 
 Predictor::Predictor(Predictor&&) noexcept = default;
@@ -52,7 +63,7 @@ Predictor::~Predictor() = default;
 
 Predictions Predictor::predict(std::span<const float> rows) const {
   const SavedClassifier& saved = state_->saved;
-  return predict_rows(state_->model, state_->examples(), {saved.centres, saved.gains},
+  return predict_rows(*state_->model, examples_of(saved), {saved.centres, saved.gains},
                       {saved.distance_limit, saved.information_limit}, rows);
 }
 

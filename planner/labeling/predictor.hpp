@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <memory>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -37,12 +38,14 @@ struct SavedClassifier {
   std::vector<int> labels;
   float distance_limit = 0;     ///< To the nearest labelled row, beyond which the verdict is `ask`.
   float information_limit = 0;  ///< Likewise for the epistemic part.
+  /// The fitted model, as bytes that every later release reads. If empty, it is fitted again from the rows.
+  std::string fit;
 };
 
 /// Predicts without the lab file or the pool.
 class Predictor {
  public:
-  /// Refits the model. Throws std::invalid_argument if the parts of `saved` do not agree with each other.
+  /// Throws std::invalid_argument if `saved` is damaged.
   explicit Predictor(SavedClassifier saved);
   Predictor(Predictor&&) noexcept;
   Predictor& operator=(Predictor&&) noexcept;

@@ -1,5 +1,6 @@
 #include "planner/network/point_fit.hpp"
 #include "planner/network/posterior.hpp"
+#include "planner/numeric/archive.hpp"
 
 namespace leadline::planner {
 namespace {
@@ -20,6 +21,13 @@ class MonteCarloDropout : public Posterior {
   }
 
  private:
+  void save_training(ArchiveWriter& archive) const override { archive(fit_, masks_); }
+
+  bool load_training(ArchiveReader& archive, std::size_t rows) override {
+    archive(fit_, masks_);
+    return fit_.suits(mlp(), rows);
+  }
+
   /// A mask is folded into the weights that leave each hidden unit, so a member is one function for all rows.
   void apply_masks() {
     Random random = masks_;

@@ -1,7 +1,9 @@
+#include <algorithm>
 #include <cmath>
 
 #include "planner/network/point_fit.hpp"
 #include "planner/network/posterior.hpp"
+#include "planner/numeric/archive.hpp"
 #include "planner/numeric/parallel.hpp"
 
 namespace leadline::planner {
@@ -43,6 +45,14 @@ class NetworkEnsemble : public Posterior {
   }
 
  private:
+  void save_training(ArchiveWriter& archive) const override { archive(fits_); }
+
+  bool load_training(ArchiveReader& archive, std::size_t rows) override {
+    archive(fits_);
+    return fits_.size() == members_.size() &&
+           std::ranges::all_of(fits_, [&](const PointFit& fit) { return fit.suits(mlp(), rows); });
+  }
+
   bool bootstrap_;
   std::vector<PointFit> fits_;
 };

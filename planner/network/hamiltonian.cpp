@@ -1,11 +1,13 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include "planner/network/arrays.hpp"
 #include "planner/network/point_fit.hpp"
 #include "planner/network/posterior.hpp"
 #include "planner/network/r_hat.hpp"
+#include "planner/numeric/archive.hpp"
 #include "planner/numeric/parallel.hpp"
 
 namespace leadline::planner {
@@ -97,6 +99,8 @@ class HamiltonianPosterior : public Posterior {
                             data.inputs.rows / probe_count * data.inputs.row_step};
     traces_.assign(probe_count * mlp().outputs(), {});
     parallel_for(kChains, [&](std::size_t chain) { run_chain(chain, data, probes, random.fork(chain)); });
+    r_hat_ = 1;
+    for (const auto& trace : std::exchange(traces_, {})) r_hat_ = std::max(r_hat_, split_r_hat(trace));
   }
 
   /// Each member makes one transition under the new posterior. Among many rows one more changes it little, and the
@@ -110,16 +114,19 @@ class HamiltonianPosterior : public Posterior {
     });
   }
 
-  [[nodiscard]] std::optional<double> r_hat() const override {
-    std::optional<double> worst;
-    for (const auto& trace : traces_) worst = std::max(worst.value_or(1), split_r_hat(trace));
-    return worst;
-  }
+  [[nodiscard]] std::optional<double> r_hat() const override { return r_hat_; }
 
  private:
   static constexpr std::size_t kChains = 4;
   static constexpr std::size_t kProbes = 16;
   static constexpr std::size_t kManyRows = 1024;
+
+  void save_training(ArchiveWriter& archive) const override { archive(step_sizes_, r_hat_); }
+
+  bool load_training(ArchiveReader& archive, std::size_t /*rows*/) override {
+    archive(step_sizes_, r_hat_);
+    return true;
+  }
 
   void run_chain(std::size_t number, const TrainingData& data, const MatrixView& probes, Random random) {
     // Every step reads every row, so past many rows the chains are shorter, and R̂ tells whether that was enough.
@@ -140,6 +147,7 @@ class HamiltonianPosterior : public Posterior {
   }
 
   std::array<double, kChains> step_sizes_{};
+  double r_hat_ = 1;
   /// Many sets of weights give one function, so the chains are compared by their outputs.
   std::vector<std::array<std::vector<float>, kChains>> traces_;
 };

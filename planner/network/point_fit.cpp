@@ -1,5 +1,6 @@
 #include "planner/network/point_fit.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace leadline::planner {
@@ -28,6 +29,11 @@ void PointFit::update(const PosteriorOptions& options, const TrainingData& data,
   if (copies == 0) return;
   rows_.insert(rows_.end(), copies, data.inputs.rows - 1);
   learn(options, data, Lesson::newest(options, rows_), random);
+}
+
+bool PointFit::suits(const Mlp& mlp, std::size_t rows) const {
+  return optimiser_.has_size(mlp.size()) && (anchor_.empty() || anchor_.size() == mlp.size()) && dropout_ >= 0 &&
+         dropout_ < 1 && std::ranges::all_of(rows_, [&](std::size_t row) { return row < rows; });
 }
 
 void PointFit::learn(const PosteriorOptions& options, const TrainingData& data, const Lesson& lesson, Random random) {

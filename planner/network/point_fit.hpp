@@ -31,6 +31,10 @@ class PointFit {
 
   [[nodiscard]] const Weights& weights() const { return optimiser_.parameters(); }
 
+  void serialize(auto& archive) { archive(rows_, dropout_, anchor_, optimiser_); }
+  /// Whether one that was read from an archive can go on learning from data of this many rows.
+  [[nodiscard]] bool suits(const Mlp& mlp, std::size_t rows) const;
+
  private:
   void learn(const PosteriorOptions& options, const TrainingData& data, const Lesson& lesson, Random random);
 

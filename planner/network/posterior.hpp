@@ -10,6 +10,9 @@
 
 namespace leadline::planner {
 
+class ArchiveReader;
+class ArchiveWriter;
+
 struct PosteriorOptions {
   Mlp mlp;
   Weights prior_sd = mlp.he_sd(1);  ///< Of each weight's zero-mean Gaussian prior.
@@ -45,7 +48,16 @@ class Posterior {
   [[nodiscard]] const Mlp& mlp() const { return options_.mlp; }
   [[nodiscard]] const std::vector<Weights>& members() const { return members_; }
 
+  /// The members and, if the archive is for learning on, all that `update` needs.
+  void save(ArchiveWriter& archive) const;
+  /// In place of a `fit` on this many rows. Throws DamagedArchive.
+  void load(ArchiveReader& archive, std::size_t rows);
+
  protected:
+  virtual void save_training(ArchiveWriter& archive) const = 0;
+  /// Returns whether what it read suits the options and the rows.
+  virtual bool load_training(ArchiveReader& archive, std::size_t rows) = 0;
+
   PosteriorOptions options_;
   std::vector<Weights> members_;
 };

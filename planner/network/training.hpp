@@ -82,6 +82,11 @@ class Optimiser {
 
   [[nodiscard]] const Weights& parameters() const { return parameters_; }
 
+  void serialize(auto& archive) { archive(parameters_, mean_, mean_square_, mean_start_, mean_square_start_); }
+  [[nodiscard]] bool has_size(std::size_t size) const {
+    return parameters_.size() == size && mean_.size() == size && mean_square_.size() == size;
+  }
+
  private:
   Weights parameters_;
   Weights mean_;

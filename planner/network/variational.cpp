@@ -5,6 +5,7 @@
 #include "planner/network/arrays.hpp"
 #include "planner/network/point_fit.hpp"
 #include "planner/network/posterior.hpp"
+#include "planner/numeric/archive.hpp"
 
 namespace leadline::planner {
 namespace {
@@ -36,6 +37,14 @@ class VariationalPosterior : public Posterior {
  private:
   /// Fresh Gaussians for every weight would cost more than the step itself, so ε is a random window of one long draw.
   static constexpr std::size_t kNoiseWindows = 8192;
+
+  void save_training(ArchiveWriter& archive) const override { archive(optimiser_, noise_, draws_); }
+
+  bool load_training(ArchiveReader& archive, std::size_t rows) override {
+    archive(optimiser_, noise_, draws_);
+    rows_ = first_rows(rows);
+    return optimiser_.has_size(2 * mlp().size()) && noise_.size() == mlp().size() + kNoiseWindows;
+  }
 
   std::span<const float> some_noise(Random& random) const {
     return std::span(noise_).subspan(random.below(kNoiseWindows), mlp().size());

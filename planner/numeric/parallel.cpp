@@ -1,42 +1,23 @@
 #include "planner/numeric/parallel.hpp"
 
-#include <algorithm>
-#include <atomic>
-#include <future>
-#include <thread>
-#include <vector>
+#include <optional>
+
+#include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
 
 namespace leadline::planner {
-namespace {
-
-std::atomic<unsigned> thread_limit = 0;
-thread_local bool inside_task = false;
-
-struct InsideTask {
-  InsideTask() { inside_task = true; }
-  ~InsideTask() { inside_task = false; }
-};
-
-}  // namespace
 
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& task) {
-  static const unsigned cores = std::thread::hardware_concurrency();
-  const std::size_t threads = std::min<std::size_t>(count, thread_limit > 0 ? thread_limit.load() : cores);
-  if (inside_task || threads < 2) {
-    for (std::size_t index = 0; index < count; ++index) task(index);
-    return;
-  }
-  std::atomic<std::size_t> next = 0;
-  const auto work = [&] {
-    const InsideTask marker;
-    for (std::size_t index = next++; index < count; index = next++) task(index);
-  };
-  std::vector<std::future<void>> workers(threads - 1);
-  for (auto& worker : workers) worker = std::async(std::launch::async, work);
-  work();
-  for (auto& worker : workers) worker.get();
+  if (count == 1) return task(0);
+  // Isolated, or a thread that waits here could start another caller's task while it holds this caller's locks.
+  tbb::this_task_arena::isolate([&] { tbb::parallel_for(std::size_t{0}, count, task, tbb::simple_partitioner()); });
 }
 
-void limit_threads(unsigned threads) { thread_limit = threads; }
+void limit_threads(unsigned threads) {
+  static std::optional<tbb::global_control> limit;
+  limit.reset();
+  if (threads > 0) limit.emplace(tbb::global_control::max_allowed_parallelism, threads);
+}
 
 }  // namespace leadline::planner

@@ -2,23 +2,28 @@
 
 #include <algorithm>
 #include <array>
-#include <bitset>
+#include <bit>
 #include <numeric>
+#include <utility>
 
 #include "planner/labeling/beliefs.hpp"
 #include "planner/labeling/forest/tree.hpp"
+#include "planner/numeric/archive.hpp"
 #include "planner/numeric/parallel.hpp"
 
 namespace leadline::planner {
 namespace {
 
+/// A change is counted in its leaves at once. To grow the leaves that have become mixed takes a pass over all examples,
+/// so a large forest does that in rounds, whose length keeps the mean cost of a change the same at any size.
 class Forest final : public BlendPart {
  public:
   void fit(const Examples& examples, Random random) override {
     classes_ = examples.classes;
     const std::size_t count = examples.rows.count;
-    std::vector<Absences> absences(count);
-    for (Absences& absent : absences) absent = draw_absences(random);
+    absences_.resize(count);
+    for (Absences& absent : absences_) absent = draw_absences(random);
+    round_ = {.length = count < 1024 ? 1 : std::bit_floor(count) / 128, .first_fresh = count};
     std::vector<std::uint32_t> by_label(count);
     std::iota(by_label.begin(), by_label.end(), 0);
     std::ranges::stable_sort(by_label, {}, [&](std::uint32_t example) { return examples.labels[example]; });
@@ -27,11 +32,9 @@ class Forest final : public BlendPart {
     std::array<Beliefs, kMembers> votes;
     parallel_for(kMembers, [&](std::size_t member) {
       std::vector<std::uint32_t> bag;
-      for (const std::uint32_t example : by_label)
-        (absences[example][member] ? left_out[member] : bag).push_back(example);
-      members_[member].clear();
+      for (const std::uint32_t example : by_label) (lacks(member, example) ? left_out[member] : bag).push_back(example);
       for (std::size_t tree = 0; tree < kTrees; ++tree) {
-        members_[member].emplace_back(examples, bag.empty() ? by_label : bag, random.fork(member * kTrees + tree));
+        members_[member][tree] = Tree(examples, bag.empty() ? by_label : bag, random.fork(member * kTrees + tree));
       }
       votes[member] = Beliefs(1, classes_, left_out[member].size());
       vote(Rows::of(examples.rows.gather(left_out[member]), examples.rows.width), member, votes[member].values.data());
@@ -48,11 +51,33 @@ class Forest final : public BlendPart {
   }
 
   void update(const Examples& examples, Random random) override {
-    const Absences absent = draw_absences(random);
-    for (std::size_t member = 0; member < kMembers; ++member) {
-      if (absent[member]) continue;
-      for (Tree& tree : members_[member]) tree.add_last(examples, Random(random.bits()));
+    const std::size_t last = absences_.size();
+    absences_.push_back(draw_absences(random));
+    for_trees_with(last, [&](Tree& tree) { tree.add(examples.rows[last], examples.labels[last]); });
+    count_change(examples, random);
+  }
+
+  void unlearn(const Examples& examples, std::size_t example, Random random) override {
+    for_trees_with(example, [&](Tree& tree) { tree.remove(examples.rows[example], examples.labels[example]); });
+    absences_[example] = kAbsentFromAll;
+    count_change(examples, random);
+  }
+
+  void save(ArchiveWriter& archive) const override {
+    for (const Member& member : members_) {
+      for (const Tree& tree : member) tree.save(archive);
     }
+    if (archive.learning_on) archive(absences_, round_.length, round_.changes, round_.first_fresh);
+  }
+
+  void load(ArchiveReader& archive, const FitShape& shape) override {
+    classes_ = shape.classes;
+    for (Member& member : members_) {
+      for (Tree& tree : member) tree.load(archive, shape);
+    }
+    if (!archive.learning_on) return;
+    archive(absences_, round_.length, round_.changes, round_.first_fresh);
+    require_sound(absences_.size() == shape.examples, "the forest has other examples");
   }
 
   [[nodiscard]] Beliefs believe(Rows rows) const override {
@@ -61,19 +86,65 @@ class Forest final : public BlendPart {
     return beliefs;
   }
 
-  [[nodiscard]] const HeldOut& held_out() const override { return held_out_; }
+  HeldOut take_held_out() override { return std::exchange(held_out_, {}); }
 
  private:
   static constexpr std::size_t kTrees = 6;
-  static constexpr std::size_t kAbsences = 4;
+  using Member = std::array<Tree, kTrees>;
 
-  /// The members whose bags lack an example. Every example has the same number, so all weigh the same.
-  using Absences = std::bitset<kMembers>;
+  /// A bit for each member whose bag lacks an example. Every example has the same number, so all weigh the same.
+  using Absences = std::uint32_t;
+  static constexpr int kAbsences = 4;
+  static constexpr Absences kAbsentFromAll = ~Absences{0};
+
+  struct Round {
+    std::uint64_t length = 1;
+    std::uint64_t changes = 0;
+    std::uint64_t first_fresh = 0;  ///< The first example that came in this round.
+  };
 
   static Absences draw_absences(Random& random) {
-    Absences absent;
-    while (absent.count() < kAbsences) absent.set(random.below(kMembers));
+    Absences absent = 0;
+    while (std::popcount(absent) < kAbsences) absent |= Absences{1} << random.below(kMembers);
     return absent;
+  }
+
+  [[nodiscard]] bool lacks(std::size_t member, std::size_t example) const { return absences_[example] >> member & 1; }
+
+  void for_trees_with(std::size_t example, const auto& change) {
+    for (std::size_t member = 0; member < kMembers; ++member) {
+      if (!lacks(member, example)) std::ranges::for_each(members_[member], change);
+    }
+  }
+
+  /// The member's examples, from number `first` on.
+  [[nodiscard]] std::vector<std::uint32_t> bag_of(std::size_t member, std::size_t first) const {
+    std::vector<std::uint32_t> bag(absences_.size());
+    std::size_t size = 0;
+    for (std::size_t example = first; example < absences_.size(); ++example) {
+      bag[size] = static_cast<std::uint32_t>(example);
+      size += !lacks(member, example);
+    }
+    bag.resize(size);
+    return bag;
+  }
+
+  void count_change(const Examples& examples, Random random) {
+    if (++round_.changes < round_.length) return;
+    std::array<std::vector<std::uint32_t>, kMembers> fresh;
+    std::array<std::array<std::uint64_t, kTrees>, kMembers> seeds{};
+    for (std::size_t member = 0; member < kMembers; ++member) {
+      fresh[member] = bag_of(member, round_.first_fresh);
+      if (!fresh[member].empty()) std::ranges::generate(seeds[member], [&] { return random.bits(); });
+    }
+    parallel_for(kMembers, [&](std::size_t member) {
+      if (fresh[member].empty()) return;
+      const std::vector<std::uint32_t> bag = bag_of(member, 0);
+      for (std::size_t tree = 0; tree < kTrees; ++tree) {
+        members_[member][tree].grow_leaves(examples, bag, fresh[member], Random(seeds[member][tree]));
+      }
+    });
+    round_ = {.length = round_.length, .first_fresh = absences_.size()};
   }
 
   void vote(Rows rows, std::size_t member, float* votes) const {
@@ -81,7 +152,9 @@ class Forest final : public BlendPart {
   }
 
   std::size_t classes_ = 0;
-  std::array<std::vector<Tree>, kMembers> members_;
+  std::array<Member, kMembers> members_;
+  std::vector<Absences> absences_;  ///< Of each example.
+  Round round_;
   HeldOut held_out_;
 };
 

@@ -2,14 +2,19 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "planner/labeling/forest/split.hpp"
+#include "planner/numeric/archive.hpp"
 
 namespace leadline::planner {
 namespace {
 
-/// Moves the examples that go to the low side to the front, keeping the order on both sides. Returns their number.
-std::size_t partition_bag(Rows rows, std::span<std::uint32_t> bag, Split split, std::vector<std::uint32_t>& spare) {
+using Bag = std::span<std::uint32_t>;
+
+/// Moves the examples that go to the low side to the front, keeping the order on both sides. Returns the two sides.
+std::pair<Bag, Bag> partition_bag(Rows rows, Bag bag, Split split, std::vector<std::uint32_t>& spare) {
+  if (spare.size() < bag.size()) spare.resize(bag.size());
   std::size_t low = 0;
   std::size_t high = 0;
   for (const std::uint32_t example : bag) {
@@ -18,69 +23,113 @@ std::size_t partition_bag(Rows rows, std::span<std::uint32_t> bag, Split split, 
     low += goes_low;
     high += !goes_low;
   }
-  std::copy_n(spare.begin(), high, bag.begin() + static_cast<std::ptrdiff_t>(low));
-  return low;
+  std::copy_n(spare.begin(), high, bag.subspan(low).begin());
+  return {bag.first(low), bag.subspan(low)};
 }
+
+/// A stored node's code is its kind plus `kNodeKinds` times its feature or label. A kind is the number of nodes that it
+/// links to.
+enum NodeKind : std::uint32_t { kLastTally, kTally, kSplit, kNodeKinds };
 
 }  // namespace
 
 Tree::Tree(const Examples& examples, std::vector<std::uint32_t> bag, Random random) : nodes_(1) {
-  grow(examples, 0, std::move(bag), random);
+  grow(examples, 0, bag, random);
 }
 
-void Tree::grow(const Examples& examples, std::size_t node, std::vector<std::uint32_t> bag, Random random) {
+void Tree::grow(const Examples& examples, std::uint32_t node, Bag bag, Random& random) {
+  const auto label_of = [&](std::uint32_t example) { return examples.labels[example]; };
+  std::vector<std::uint32_t> spare;
+  std::vector<std::pair<std::uint32_t, Bag>> stack{{node, bag}};
+  while (!stack.empty()) {
+    const auto [at, part] = stack.back();
+    stack.pop_back();
+    if (const std::optional<Split> split = choose_split(examples, part, random)) {
+      const auto [low, high] = partition_bag(examples.rows, part, *split, spare);
+      const auto child = static_cast<std::int32_t>(nodes_.size());
+      nodes_[at] = {.link = child, .feature = split->feature, .threshold = split->threshold};
+      nodes_.resize(child + 2);
+      stack.emplace_back(child, low);
+      stack.emplace_back(child + 1, high);
+      continue;
+    }
+    nodes_[at] = {.label = static_cast<std::uint32_t>(label_of(part.front())), .count = 0};
+    for (auto first = part.begin(), end = first; first != part.end(); first = end) {
+      end = std::ranges::upper_bound(first, part.end(), label_of(*first), {}, label_of);
+      tally(at, label_of(*first), end - first);
+    }
+  }
+}
+
+std::uint32_t Tree::leaf_of(std::span<const float> row) const {
+  std::uint32_t at = 0;
+  while (nodes_[at].is_split()) at = nodes_[at].child(row);
+  return at;
+}
+
+void Tree::tally(std::uint32_t leaf, std::uint32_t label, std::uint32_t count) {
+  std::uint32_t at = leaf;
+  while (nodes_[at].label != label && nodes_[at].next_tally() != 0) at = nodes_[at].next_tally();
+  if (nodes_[at].label == label) {
+    nodes_[at].count += count;
+  } else {
+    nodes_[at].link = ~static_cast<std::int32_t>(nodes_.size());
+    nodes_.push_back({.label = label, .count = count});
+  }
+}
+
+void Tree::add(std::span<const float> row, int label) { tally(leaf_of(row), label, 1); }
+
+void Tree::remove(std::span<const float> row, int label) {
+  std::uint32_t before = 0;
+  std::uint32_t at = 0;
+  while (nodes_[at].is_split()) before = std::exchange(at, nodes_[at].child(row));
+  while (std::cmp_not_equal(nodes_[at].label, label)) {
+    if (nodes_[at].next_tally() == 0) return;
+    before = std::exchange(at, nodes_[at].next_tally());
+  }
+  Node& found = nodes_[at];
+  Node& above = nodes_[before];
+  if (found.count > 1) {
+    --found.count;
+  } else if (found.next_tally() != 0) {
+    found = nodes_[found.next_tally()];
+  } else if (above.is_split()) {
+    above = nodes_[std::cmp_equal(at, above.link) ? at + 1 : at - 1];
+  } else {
+    above.link = ~0;
+  }
+}
+
+void Tree::grow_leaves(const Examples& examples, std::span<const std::uint32_t> bag, std::vector<std::uint32_t> fresh,
+                       Random random) {
+  std::erase_if(fresh, [&](std::uint32_t one) { return nodes_[leaf_of(examples.rows[one])].next_tally() == 0; });
+  if (fresh.empty()) return;
+
+  // The bag is dealt out again, along the paths to those leaves alone.
   struct Pending {
-    std::size_t node, first, count;
+    std::uint32_t node;
+    Bag bag, fresh;
   };
-  std::vector<Pending> stack{{node, held_.size(), bag.size()}};
-  held_.insert(held_.end(), bag.begin(), bag.end());
+  std::vector<std::uint32_t> dealt(bag.begin(), bag.end());
+  std::vector<std::uint32_t> spare;
+  std::vector<Pending> stack{{0, dealt, fresh}};
   while (!stack.empty()) {
     const Pending next = stack.back();
     stack.pop_back();
-    const auto part = std::span(held_).subspan(next.first, next.count);
-    const std::optional<Split> split = choose_split(examples, part, random);
-    if (!split) {
-      make_leaf(examples, next.node, next.first, next.count);
-      continue;
+    if (next.fresh.empty()) continue;
+    const Node node = nodes_[next.node];
+    if (node.is_split()) {
+      const auto [low, high] = partition_bag(examples.rows, next.bag, {node.feature, node.threshold}, spare);
+      const auto [fresh_low, fresh_high] =
+          partition_bag(examples.rows, next.fresh, {node.feature, node.threshold}, spare);
+      stack.push_back({static_cast<std::uint32_t>(node.link), low, fresh_low});
+      stack.push_back({static_cast<std::uint32_t>(node.link + 1), high, fresh_high});
+    } else {
+      std::ranges::stable_sort(next.bag, {}, [&](std::uint32_t example) { return examples.labels[example]; });
+      grow(examples, next.node, next.bag, random);
     }
-    const std::size_t low = partition_bag(examples.rows, part, *split, bag);
-    const std::size_t child = nodes_.size();
-    nodes_[next.node] = {static_cast<std::int32_t>(child), split->feature, split->threshold};
-    nodes_.resize(child + 2);
-    stack.push_back({child, next.first, low});
-    stack.push_back({child + 1, next.first + low, next.count - low});
   }
-}
-
-void Tree::make_leaf(const Examples& examples, std::size_t node, std::size_t first, std::size_t count) {
-  const std::size_t first_share = shares_.size();
-  for (const std::uint32_t example : std::span(held_).subspan(first, count)) {
-    const int label = examples.labels[example];
-    if (shares_.size() == first_share || shares_.back().label != label) shares_.push_back({label, 0});
-    shares_.back().fraction += 1;
-  }
-  for (Share& share : std::span(shares_).subspan(first_share)) share.fraction /= static_cast<float>(count);
-  nodes_[node].child = ~static_cast<std::int32_t>(leaves_.size());
-  leaves_.push_back({static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(count),
-                     static_cast<std::uint32_t>(first_share),
-                     static_cast<std::uint32_t>(shares_.size() - first_share)});
-}
-
-void Tree::add_last(const Examples& examples, Random random) {
-  const auto last = static_cast<std::uint32_t>(examples.rows.count - 1);
-  std::size_t node = 0;
-  while (nodes_[node].child >= 0) {
-    node = nodes_[node].child + (examples.rows[last][nodes_[node].feature] > nodes_[node].threshold);
-  }
-  const Leaf leaf = leaves_[~nodes_[node].child];
-  const int label = examples.labels[last];
-  // A large leaf that one more example would hardly change waits for the next fit, which bounds the cost.
-  constexpr std::size_t kLarge = 64;
-  if (leaf.count > kLarge && (leaf.share_count > 1 || shares_[leaf.first_share].label == label)) return;
-
-  std::vector<std::uint32_t> bag(held_.begin() + leaf.first, held_.begin() + leaf.first + leaf.count);
-  bag.insert(std::ranges::upper_bound(bag, label, {}, [&](std::uint32_t held) { return examples.labels[held]; }), last);
-  grow(examples, node, std::move(bag), random);
 }
 
 void Tree::vote(Rows rows, float weight, float* votes) const {
@@ -92,24 +141,84 @@ void Tree::vote(Rows rows, float weight, float* votes) const {
     const Rows part = rows.slice(first, std::min<std::size_t>(kTogether, rows.count - first));
     for (std::uint32_t row = 0; row < part.count; ++row) descending[row] = row;
     at.fill(0);
-    for (std::size_t left = nodes_[0].child >= 0 ? part.count : 0, kept = 0; left > 0; left = kept) {
+    for (std::size_t left = nodes_[0].is_split() ? part.count : 0, kept = 0; left > 0; left = kept) {
       kept = 0;
       for (std::size_t i = 0; i < left; ++i) {
         const std::uint32_t row = descending[i];
-        const Node& node = nodes_[at[row]];
-        const std::uint32_t next = node.child + (part[row][node.feature] > node.threshold);
+        const std::uint32_t next = nodes_[at[row]].child(part[row]);
         at[row] = next;
         descending[kept] = row;
-        kept += nodes_[next].child >= 0;
+        kept += nodes_[next].is_split();
       }
     }
     for (std::size_t row = 0; row < part.count; ++row) {
-      const Leaf& leaf = leaves_[~nodes_[at[row]].child];
-      for (const Share& share : std::span(shares_).subspan(leaf.first_share, leaf.share_count)) {
-        votes[share.label * rows.count + first + row] += weight * share.fraction;
+      const Node& leaf = nodes_[at[row]];
+      float* const own = votes + first + row;
+      if (leaf.next_tally() == 0) {
+        own[leaf.label * rows.count] += weight;
+        continue;
+      }
+      const auto next = [&](const Node* node) { return node->next_tally() ? &nodes_[node->next_tally()] : nullptr; };
+      float total = 0;
+      for (const Node* node = &leaf; node; node = next(node)) total += static_cast<float>(node->count);
+      for (const Node* node = &leaf; node; node = next(node)) {
+        own[node->label * rows.count] += weight * (static_cast<float>(node->count) / total);
       }
     }
   }
+}
+
+// Breadth first, so that no link need be stored, and none can be wrong.
+void Tree::save(ArchiveWriter& archive) const {
+  std::vector<std::uint32_t> order{0};
+  std::vector<std::uint32_t> codes;
+  std::vector<std::uint32_t> counts;
+  std::vector<float> thresholds;
+  for (std::size_t place = 0; place < order.size(); ++place) {
+    const Node& node = nodes_[order[place]];
+    if (node.is_split()) {
+      codes.push_back(kSplit + kNodeKinds * node.feature);
+      thresholds.push_back(node.threshold);
+      order.push_back(node.link);
+      order.push_back(node.link + 1);
+    } else {
+      codes.push_back((node.next_tally() != 0 ? kTally : kLastTally) + kNodeKinds * node.label);
+      counts.push_back(node.count);
+      if (node.next_tally() != 0) order.push_back(node.next_tally());
+    }
+  }
+  archive.write_narrowed(codes);
+  archive.write_narrowed(counts);
+  archive(thresholds);
+}
+
+void Tree::load(ArchiveReader& archive, const FitShape& shape) {
+  const std::vector<std::uint32_t> codes = archive.read_narrowed();
+  const std::vector<std::uint32_t> counts = archive.read_narrowed();
+  std::vector<float> thresholds;
+  archive(thresholds);
+  const auto is_split = [](std::uint32_t code) { return code % kNodeKinds == kSplit; };
+  require_sound(std::ranges::count_if(codes, is_split) == std::ssize(thresholds) &&
+                    codes.size() == thresholds.size() + counts.size() && std::ranges::count(counts, 0) == 0,
+                "a tree lacks a threshold or a count");
+
+  nodes_.clear();
+  nodes_.reserve(codes.size() + codes.size() / 8);  // Or the next example would move them all.
+  auto threshold = thresholds.begin();
+  auto count = counts.begin();
+  std::int32_t linked = 1;
+  for (const std::uint32_t code : codes) {
+    const std::uint32_t kind = code % kNodeKinds;
+    const std::uint32_t index = code / kNodeKinds;
+    require_sound(std::ssize(nodes_) < linked && linked + kind <= codes.size() &&
+                      (kind != kTally || !is_split(codes[linked])) &&
+                      index < (kind == kSplit ? shape.features : shape.classes),
+                  "a tree has a branch that leads nowhere");
+    nodes_.push_back(kind == kSplit ? Node{.link = linked, .feature = index, .threshold = *threshold++}
+                                    : Node{.link = ~(kind == kTally ? linked : 0), .label = index, .count = *count++});
+    linked += static_cast<std::int32_t>(kind);
+  }
+  require_sound(!nodes_.empty(), "a tree is empty");
 }
 
 }  // namespace leadline::planner

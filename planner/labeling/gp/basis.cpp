@@ -4,10 +4,11 @@
 #include <cmath>
 #include <vector>
 
+#include "planner/numeric/archive.hpp"
+
 namespace leadline::planner {
 
 void Basis::extend(const LogitKernel& kernel, const FloatMatrix& points) {
-  constexpr Eigen::Index kCapacity = 512;
   const Eigen::Index old_size = size();
   if (old_size == kCapacity) return;
   const Eigen::Index room = std::min(kCapacity, old_size + points.rows());
@@ -36,6 +37,20 @@ void Basis::extend(const LogitKernel& kernel, const FloatMatrix& points) {
   }
   points_.conservativeResize(old_size + std::ssize(taken), Eigen::NoChange);
   for (Eigen::Index place = old_size; place < size(); ++place) points_.row(place) = points.row(taken[place - old_size]);
+}
+
+void Basis::save(ArchiveWriter& archive) const {
+  archive(points_);
+  if (archive.learning_on) archive(whitening_);
+}
+
+void Basis::load(ArchiveReader& archive, const FitShape& shape) {
+  archive(points_);
+  require_sound(size() > 0 && size() <= kCapacity && points_.cols() == static_cast<Eigen::Index>(shape.features),
+                "the inducing points have the wrong shape");
+  if (!archive.learning_on) return;
+  archive(whitening_);
+  require_sound(whitening_.rows() >= size() && whitening_.cols() == whitening_.rows(), "the whitening is too small");
 }
 
 }  // namespace leadline::planner

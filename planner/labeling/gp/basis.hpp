@@ -1,5 +1,6 @@
 #pragma once
 
+#include "planner/labeling/classifier.hpp"
 #include "planner/labeling/gp/kernel.hpp"
 
 namespace leadline::planner {
@@ -19,7 +20,12 @@ class Basis {
   /// into coordinates whose prior is the standard normal.
   [[nodiscard]] auto whitening() const { return whitening_.topLeftCorner(size(), size()); }
 
+  void save(ArchiveWriter& archive) const;
+  void load(ArchiveReader& archive, const FitShape& shape);
+
  private:
+  static constexpr Eigen::Index kCapacity = 512;
+
   FloatMatrix points_;
   FloatMatrix whitening_;
 };

@@ -1,6 +1,7 @@
 #include "planner/labeling/gp/gaussian_process.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 #include <utility>
 
@@ -8,6 +9,7 @@
 #include "planner/labeling/gp/basis.hpp"
 #include "planner/labeling/gp/evidence.hpp"
 #include "planner/labeling/gp/sites.hpp"
+#include "planner/numeric/archive.hpp"
 
 namespace leadline::planner {
 namespace {
@@ -25,6 +27,16 @@ std::vector<std::uint32_t> balanced_sample(const Examples& examples, std::size_t
   sample.resize(std::min(sample.size(), count));
   return sample;
 }
+
+/// How each example was learnt, which is what it takes to unlearn it.
+struct LearntSites {
+  std::vector<float> precisions;
+  std::vector<float> readings;             ///< [example][class].
+  std::vector<std::uint16_t> basis_sizes;  ///< At the time.
+  std::vector<std::uint64_t> noise_seeds;  ///< Of what each draw added to the reading.
+
+  void serialize(auto& archive) { archive(precisions, readings, basis_sizes, noise_seeds); }
+};
 
 /// Carries the posterior mean of each class's logit, and draws of its deviation from that mean: each a draw from the
 /// prior plus a correction in the span of the basis (Matheron's rule). The members are the mean plus and minus each.
@@ -45,6 +57,7 @@ class GaussianProcess final : public BlendPart {
     basis_ = Basis(kernel_.stretch.size());
     coefficients_.resize(0, (1 + kDraws) * classes_);
     covariance_.resize(0, 0);
+    sites_ = {};
     held_out_ = {Beliefs(1, examples.classes, examples.rows.count), learnt.optimism};
     widen_basis(kernel_.stretched(sampled_rows));
 
@@ -64,6 +77,52 @@ class GaussianProcess final : public BlendPart {
     const FloatMatrix point = kernel_.stretched(examples.rows.slice(examples.rows.count - 1, 1));
     widen_basis(point);
     learn(point, examples.labels.last(1), random);
+  }
+
+  /// To condition on a site again, with its noise's variance negated, cancels it.
+  void unlearn(const Examples& examples, std::size_t example, Random /*random*/) override {
+    const FloatMatrix point = kernel_.stretched(examples.rows.slice(example, 1));
+    FloatMatrix coordinates = times(basis_.whitening(), kernel_.between(basis_.points(), point));
+    coordinates.bottomRows(basis_.size() - sites_.basis_sizes[example]).setZero();
+    const FloatMatrix with_basis = basis_.whitening().triangularView<Eigen::Lower>().solve(coordinates.col(0));
+
+    FloatMatrix surprise = -functions_at(point, with_basis).transpose();
+    surprise.leftCols(classes_) += as_matrix(Rows::of(sites_.readings, classes_).slice(example, 1));
+    Random random(sites_.noise_seeds[example]);
+    const float precision = sites_.precisions[example];
+    surprise.rightCols(kDraws * classes_) -= normal_matrix(1, kDraws * classes_, random) / std::sqrt(precision);
+
+    const FloatMatrix reach = times(coordinates.transpose(), covariance_);
+    const float noise = 1 / precision + std::max(kernel_.at_zero() - coordinates.squaredNorm(), 0.0F);
+    // But for rounding, the bound holds by itself: without the site, the variance is at most the prior's.
+    const float gap = std::max(noise - times(reach, coordinates)(0, 0), noise * noise / (noise + kernel_.at_zero()));
+    absorb(reach, FloatMatrix::Constant(1, 1, -1 / gap), -surprise / gap);
+  }
+
+  void save(ArchiveWriter& archive) const override {
+    basis_.save(archive);
+    archive(kernel_.variance, kernel_.stretch, prior_, coefficients_);
+    if (archive.learning_on) archive(covariance_, sites_);
+  }
+
+  void load(ArchiveReader& archive, const FitShape& shape) override {
+    classes_ = static_cast<Eigen::Index>(shape.classes);
+    basis_.load(archive, shape);
+    archive(kernel_.variance, kernel_.stretch, prior_, coefficients_);
+    const Eigen::Index size = basis_.size();
+    const Eigen::Index width = basis_.points().cols();
+    require_sound(std::isnormal(kernel_.variance) && kernel_.stretch.size() == width &&
+                      prior_.has_shape(kDraws * classes_, width) && coefficients_.rows() == size &&
+                      coefficients_.cols() == (1 + kDraws) * classes_,
+                  "the Gaussian process has the wrong shape");
+    if (!archive.learning_on) return;
+    archive(covariance_, sites_);
+    const std::size_t count = shape.examples;
+    require_sound(covariance_.rows() == size && covariance_.cols() == size && sites_.precisions.size() == count &&
+                      sites_.readings.size() == count * shape.classes && sites_.noise_seeds.size() == count &&
+                      sites_.basis_sizes.size() == count &&
+                      std::ranges::all_of(sites_.basis_sizes, [&](Eigen::Index then) { return then <= size; }),
+                  "the Gaussian process has other examples");
   }
 
   [[nodiscard]] Beliefs believe(Rows rows) const override {
@@ -88,7 +147,7 @@ class GaussianProcess final : public BlendPart {
     return beliefs;
   }
 
-  [[nodiscard]] const HeldOut& held_out() const override { return held_out_; }
+  HeldOut take_held_out() override { return std::exchange(held_out_, {}); }
 
  private:
   static constexpr Eigen::Index kDraws = kMembers / 2;
@@ -128,13 +187,28 @@ class GaussianProcess final : public BlendPart {
     }
 
     auto deviations = values.rightCols(kDraws * classes_);
-    deviations += sites.precision.cwiseSqrt().cwiseInverse().asDiagonal() *
-                  normal_matrix(deviations.rows(), deviations.cols(), random);
+    for (Eigen::Index row = 0; row < values.rows(); ++row) {
+      sites_.precisions.push_back(sites.precision[row]);
+      std::ranges::copy(sites.readings().row(row), std::back_inserter(sites_.readings));
+      sites_.basis_sizes.push_back(static_cast<std::uint16_t>(basis_.size()));
+      sites_.noise_seeds.push_back(std::bit_cast<std::uint64_t>(random));
+      deviations.row(row) += 1 / std::sqrt(sites.precision[row]) * normal_matrix(1, deviations.cols(), random);
+    }
     deviations = -times(sites.inverse, deviations);
     values.leftCols(classes_) = sites.weights;
-    coefficients_ += times(times(reach, basis_.whitening()).transpose(), values);
-    covariance_ -= times(reach.transpose(), times(sites.inverse, reach));
+    absorb(reach, sites.inverse, values);
     return sites.held_out();
+  }
+
+  /// `reach` is [site][coordinate], their covariance; `inverse` is that of the sites' own; `weights` is
+  /// [site][function].
+  void absorb(const FloatMatrix& reach, const FloatMatrix& inverse, const FloatMatrix& weights) {
+    coefficients_ += times(times(reach, basis_.whitening()).transpose(), weights);
+    if (reach.rows() == 1) {
+      covariance_.noalias() -= reach.row(0).transpose() * times(inverse, reach).row(0);  // In place, which is quicker.
+    } else {
+      covariance_ -= times(reach.transpose(), times(inverse, reach));
+    }
   }
 
   Eigen::Index classes_ = 0;
@@ -143,6 +217,7 @@ class GaussianProcess final : public BlendPart {
   Basis basis_;
   FloatMatrix coefficients_;  ///< [basis point][function], of the kernel centred on that point.
   FloatMatrix covariance_;    ///< Of the whitened coordinates, and the same for every class.
+  LearntSites sites_;
   HeldOut held_out_;
 };
 

@@ -14,7 +14,6 @@ FloatMatrix LogitKernel::between(const FloatMatrix& a, const FloatMatrix& b) con
 }
 
 PriorDraws::PriorDraws(const LogitKernel& kernel, Eigen::Index count, Random random) {
-  constexpr Eigen::Index kWaves = 128;
   frequencies_ = normal_matrix(kWaves, kernel.stretch.size(), random);
   phases_.resize(kWaves);
   amplitudes_ = normal_matrix(count, kWaves, random);

@@ -29,7 +29,15 @@ class PriorDraws {
   /// [draw][point], for stretched points.
   [[nodiscard]] FloatMatrix at(const FloatMatrix& points) const;
 
+  void serialize(auto& archive) { archive(frequencies_, phases_, amplitudes_); }
+  [[nodiscard]] bool has_shape(Eigen::Index draws, Eigen::Index features) const {
+    return amplitudes_.rows() == draws && frequencies_.cols() == features && phases_.size() == kWaves &&
+           frequencies_.rows() == kWaves && amplitudes_.cols() == kWaves;
+  }
+
  private:
+  static constexpr Eigen::Index kWaves = 128;
+
   FloatMatrix frequencies_;
   Eigen::VectorXf phases_;
   FloatMatrix amplitudes_;

@@ -25,6 +25,9 @@ class Sites {
   /// [row][class]: the probabilities that the other rows' labels imply.
   [[nodiscard]] FloatMatrix held_out() const;
 
+  /// [row][class].
+  [[nodiscard]] const FloatMatrix& readings() const { return readings_; }
+
   /// Twice the derivative of the log evidence by each element of the prior covariance.
   [[nodiscard]] FloatMatrix evidence_slope() const;
 

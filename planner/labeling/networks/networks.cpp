@@ -6,12 +6,13 @@
 #include "planner/network/arrays.hpp"
 #include "planner/network/losses.hpp"
 #include "planner/network/posterior.hpp"
+#include "planner/numeric/archive.hpp"
 #include "planner/numeric/elementwise.hpp"
 
 namespace leadline::planner {
 namespace {
 
-/// How one method sets up its network.
+/// How one method sets up its network. Exported models rely on `hidden` and `members`.
 struct NetworkRecipe {
   PosteriorMaker make;
   std::vector<std::size_t> hidden;
@@ -43,20 +44,15 @@ class NetworkClassifier : public Classifier {
   explicit NetworkClassifier(NetworkRecipe recipe) : recipe_(std::move(recipe)) {}
 
   void fit(const Examples& examples, Random random) override {
-    classes_ = examples.classes;
-    std::vector<std::size_t> widths{examples.rows.width};
-    widths.insert(widths.end(), recipe_.hidden.begin(), recipe_.hidden.end());
-    widths.push_back(outputs());
-    PosteriorOptions options{.mlp = Mlp(widths),
-                             .members = recipe_.members,
-                             .descent = recipe_.descent,
-                             .prior_share = 0.15F,
-                             .dropout = 0.2F,
-                             .transitions = 60};
-    options.descent.steps += examples.rows.count / 2;
-    as_array(std::span(options.prior_sd).subspan(options.mlp.layers().back().first)) *= recipe_.logit_gain;
-    posterior_ = recipe_.make(std::move(options));
+    make_posterior({examples.rows.width, examples.classes, examples.rows.count});
     posterior_->fit(data(examples), random);
+  }
+
+  void save(ArchiveWriter& archive) const override { posterior_->save(archive); }
+
+  void load(ArchiveReader& archive, const FitShape& shape) override {
+    make_posterior(shape);
+    posterior_->load(archive, shape.examples);
   }
 
   void update(const Examples& examples, Random random) override { posterior_->update(data(examples), random); }
@@ -89,6 +85,22 @@ class NetworkClassifier : public Classifier {
   std::size_t classes_ = 2;
 
  private:
+  void make_posterior(const FitShape& shape) {
+    classes_ = shape.classes;
+    std::vector<std::size_t> widths{shape.features};
+    widths.insert(widths.end(), recipe_.hidden.begin(), recipe_.hidden.end());
+    widths.push_back(outputs());
+    PosteriorOptions options{.mlp = Mlp(widths),
+                             .members = recipe_.members,
+                             .descent = recipe_.descent,
+                             .prior_share = 0.15F,
+                             .dropout = 0.2F,
+                             .transitions = 60};
+    options.descent.steps += shape.examples / 2;
+    as_array(std::span(options.prior_sd).subspan(options.mlp.layers().back().first)) *= recipe_.logit_gain;
+    posterior_ = recipe_.make(std::move(options));
+  }
+
   TrainingData data(const Examples& examples) {
     return {{examples.rows.data, examples.rows.count, examples.rows.width}, loss(examples.labels)};
   }
@@ -105,6 +117,16 @@ class ConfidenceClassifier : public NetworkClassifier {
   void fit(const Examples& examples, Random random) override {
     price_ = {};
     NetworkClassifier::fit(examples, random);
+  }
+
+  void save(ArchiveWriter& archive) const override {
+    NetworkClassifier::save(archive);
+    if (archive.learning_on) archive(price_.lambda);
+  }
+
+  void load(ArchiveReader& archive, const FitShape& shape) override {
+    NetworkClassifier::load(archive, shape);
+    if (archive.learning_on) archive(price_.lambda);
   }
 
   [[nodiscard]] std::vector<float> learnt_confidence(Rows rows) const override {
