@@ -24,12 +24,13 @@ Json changes_between(const Json& from, const Json& to) {
   return changes;
 }
 
-void list_keys(const Json& table, const std::string& prefix, std::vector<std::string>& keys) {
+/// Calls `visit(key, value)` for each value that is no table, with a key such as "stop.max_samples".
+void for_each_setting(const Json& table, const std::string& prefix, const auto& visit) {
   for (const auto& [key, value] : table.items()) {
     if (value.is_object()) {
-      list_keys(value, prefix + key + ".", keys);
+      for_each_setting(value, prefix + key + ".", visit);
     } else {
-      keys.push_back(prefix + key);
+      visit(prefix + key, value);
     }
   }
 }
@@ -67,8 +68,16 @@ Document difference(const Document& from, const Document& to) {
 
 std::vector<std::string> keys_of(const Document& changes) {
   std::vector<std::string> keys;
-  list_keys(Json::parse(changes.json), "", keys);
+  for_each_setting(Json::parse(changes.json), "", [&](const std::string& key, const Json&) { keys.push_back(key); });
   return keys;
+}
+
+std::string changes_text(const Document& changes) {
+  std::string text;
+  for_each_setting(Json::parse(changes.json), "", [&](const std::string& key, const Json& value) {
+    text += (text.empty() ? "" : "; ") + key + (value.is_null() ? " removed" : " = " + json_text(value));
+  });
+  return text;
 }
 
 }  // namespace leadline::api

@@ -223,5 +223,7 @@ Document merge(const Document& study, const Document& changes);
 Document difference(const Document& from, const Document& to);
 /// The keys that `changes` sets, such as "stop.max_samples".
 std::vector<std::string> keys_of(const Document& changes);
+/// For a reader: "stop.max_samples = 40; stop.plateau removed".
+std::string changes_text(const Document& changes);
 
 }  // namespace leadline::api
