@@ -64,6 +64,12 @@ struct Guide {
   Ink ink = Ink::kGrey;
 };
 
+/// Stretches of x, shaded over the plot's whole height. One of no width still shows, and an end may be infinite.
+struct Stripes {
+  std::string name;
+  Values from, to;
+};
+
 /// Values on the evenly spaced grid `x` by `y`, with a colour scale beside the plot.
 struct HeatMap {
   Values x, y;
@@ -71,7 +77,7 @@ struct HeatMap {
   Axis scale;
 };
 
-using Layer = std::variant<Line, Band, Points, Bars, Guide, HeatMap>;
+using Layer = std::variant<Line, Band, Points, Bars, Guide, Stripes, HeatMap>;
 
 struct Chart {
   std::string title;

@@ -104,6 +104,13 @@ struct LayerPainter {
     canvas.line(ends, {palette[guide.ink], 1.5, true});
   }
 
+  void operator()(const Stripes& stripes) const {
+    for (std::size_t i = 0; i < stripes.from.size(); ++i) {
+      const double left = plot.at(stripes.from[i], 0).x, right = plot.at(stripes.to.at(i), 0).x;
+      canvas.box({left - 2, plot.box.top, right + 2, plot.box.bottom}, palette[Ink::kGrey].faded(0.25));
+    }
+  }
+
   void operator()(const HeatMap& map) const {
     const Scale scale = heat_scale(map);
 
@@ -138,7 +145,7 @@ void include_layer(const Layer& layer, Extent& x, Extent& y) {
                           y.include(bars.y);
                           y.include(0);
                         },
-                        [&](const Guide& guide) { (guide.upright ? x : y).include(guide.at); },
+                        [&](const Guide& guide) { (guide.upright ? x : y).include(guide.at); }, [](const Stripes&) {},
                         [&](const auto& series) {
                           x.include(series.x);
                           y.include(series.y);
@@ -163,6 +170,7 @@ LegendEntry legend_entry(const Layer& layer) {
                  [](const Points& p) { return LegendEntry{p.name, Points{{}, {0.5}, {0.5}, p.ink, p.marker}}; },
                  [](const Bars& b) { return LegendEntry{b.name, Bars{{}, {0.5}, {1}, b.ink}}; },
                  [](const Guide& g) { return LegendEntry{g.name, Guide{{}, 0.5, g.upright, g.ink}}; },
+                 [](const Stripes& s) { return LegendEntry{s.name, Stripes{{}, {0.1}, {0.9}}}; },
                  [](const HeatMap&) { return LegendEntry{}; }},
       layer);
 }

@@ -1,149 +1,155 @@
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <set>
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 #include "orchestrator/present/chart/scale.hpp"
 #include "orchestrator/present/report/page.hpp"
 #include "orchestrator/present/report/study_reports.hpp"
 #include "orchestrator/present/summary/calibration.hpp"
+#include "orchestrator/present/summary/study.hpp"
 #include "orchestrator/present/summary/wording.hpp"
 
 namespace leadline {
 namespace {
 
 using summary::number_text;
-using summary::part;
-using summary::plain_text;
+using summary::size_text;
 using summary::time_text;
 
-/// At the range's ends, and at round distances between.
-summary::Table error_by_distance(const Json& details) {
-  const chart::Scale scale = chart::make_scale({}, {details.at("min_mm"), details.at("max_mm")}, 0, 8);
+/// At the ends of the range and of what the verdict covers, and at round distances between.
+summary::Grid error_by_distance(const api::CalibrationStatus& calibration, const api::Curve& curve) {
+  const chart::Scale scale = chart::make_scale({}, {calibration.min_mm, calibration.max_mm}, 0, 8);
+  const std::vector<api::Span> covered = calibration.covers.value_or(api::Coverage{}).distances_mm;
   std::set<double> distances_mm{scale.min, scale.max};
   for (const chart::Tick& tick : scale.ticks) distances_mm.insert(tick.value);
-  summary::Table table{{{"Distance (mm)", true},
-                        {"Error before (mm)", true},
-                        {"Left after, 90% (mm)", true},
-                        {"Tolerance (mm)", true},
-                        {"Noise, 1 sd (mm)", true}}};
-  for (const double distance_mm : distances_mm) {
-    const Json at = summary::curve_at(details, distance_mm);
-    const double half_band = (at.at("upper_mm").get<double>() - at.at("lower_mm").get<double>()) / 2;
-    table.rows.push_back({number_text(at, "distance_mm", 0), number_text(at, "error_mm", 1, true),
-                          fmt::format("±{:.1f}", half_band), number_text(at, "tolerance_mm", 1),
-                          number_text(at, "aleatoric_mm", 1)});
+  for (const api::Span& span : covered) distances_mm.insert(span.begin(), span.end());
+  summary::Grid grid{{{"Distance (mm)", true},
+                      {"Error before (mm)", true},
+                      {"Left after, 90% (mm)", true},
+                      {"Tolerance (mm)", true},
+                      {"Noise, 1 sd (mm)", true},
+                      {"Note"}}};
+  for (const double mm : distances_mm) {
+    const auto at = [&](const std::vector<double>& values) {
+      return summary::value_at(curve, values, mm).value_or(NAN);
+    };
+    const auto holds = [&](const api::Span& span) { return span[0] <= mm && mm <= span[1]; };
+    grid.rows.push_back({number_text(mm, 0), number_text(at(curve.error_mm), 1, true),
+                         "±" + number_text((at(curve.upper_mm) - at(curve.lower_mm)) / 2, 1),
+                         curve.tolerance_mm ? number_text(at(*curve.tolerance_mm), 1) : summary::kUnknown,
+                         number_text(at(curve.aleatoric_mm), 1),
+                         calibration.covers && std::ranges::none_of(covered, holds) ? "Not covered" : ""});
   }
-  return table;
+  return grid;
 }
 
-void add_change(report::Page& page, const Json& details) {
+void add_change(report::Page& page, const api::CalibrationDetails& details) {
   page.heading("Change since the last calibration");
-  if (!details.contains("previous"))
-    return page.paragraph("This lab file holds no earlier calibration of this camera.");
-  const Json &previous = details["previous"], &curve = details.at("curve");
-  const std::vector<double> now = summary::numbers(curve.at("error_mm")),
-                            then = summary::numbers(previous.at("error_mm"));
-  double largest_mm = 0, where_mm = details.at("min_mm");
-  for (std::size_t i = 0; i < now.size(); ++i) {
-    if (std::abs(now[i] - then.at(i)) > largest_mm) {
-      largest_mm = std::abs(now[i] - then[i]);
-      where_mm = curve.at("distance_mm").at(i);
+  if (!details.previous) return page.paragraph("This lab file holds no earlier calibration of this camera.");
+  const api::PreviousCalibration& previous = *details.previous;
+  double largest_mm = 0, where_mm = details.curve.distance_mm.at(0);
+  for (std::size_t i = 0; i < previous.error_mm.size(); ++i) {
+    const double change_mm = std::abs(details.curve.error_mm.at(i) - previous.error_mm[i]);
+    if (change_mm > largest_mm) {
+      largest_mm = change_mm;
+      where_mm = details.curve.distance_mm.at(i);
     }
   }
-  page.paragraph(fmt::format("Since {} ({}), the curve has moved by at most {}, at {}.", plain_text(previous, "name"),
-                             time_text(previous, "at"), summary::size_text(largest_mm), format_distance(where_mm)));
-  page.chart(summary::change_chart(details, kMillimetres), 240);
+  page.paragraph(fmt::format("Since {} ({}), the curve has moved by at most {}, at {}.", previous.name,
+                             time_text(previous.at), size_text(largest_mm), format_distance(where_mm)));
+  page.chart(summary::change_chart(details, previous, kMillimetres), 240);
 }
 
-std::vector<summary::Fact> setup_facts(const Json& details) {
-  const Json &study = part(details, "study"), &camera = part(study, "camera"), &planner = part(study, "planner");
+std::vector<summary::Fact> setup_facts(const api::CalibrationDetails& details, std::span<const api::Sample> log) {
+  const api::CalibrationStatus& calibration = details.status.calibration.value();
+  const auto spec = summary::spec_of<api::CalibrationSpec>(details.settings);
   std::set<std::string> operators, cameras;
-  for (const Json& sample : details.at("log")) {
-    operators.insert(plain_text(sample, "by"));
-    if (sample.contains("camera")) cameras.insert(plain_text(sample, "camera"));
+  for (const api::Sample& sample : log) {
+    operators.insert(sample.by);
+    if (sample.placement) cameras.insert(sample.placement->camera);
   }
   // A sample names its camera by type or source where no serial number is known.
-  for (const char* key : {"camera_type", "source"}) cameras.erase(plain_text(details, key));
-  std::vector<std::string> siblings;
-  for (const Json& sibling : part(details, "siblings")) {
-    siblings.push_back(fmt::format("{} ({} placements)", plain_text(sibling, "name"), plain_text(sibling, "samples")));
-  }
-  const auto chosen = [&](const char* key, const char* usual) {
-    return planner.contains(key) ? plain_text(planner, key) : usual;
-  };
+  for (const std::string& name : {calibration.camera_type, calibration.source, std::string()}) cameras.erase(name);
+  operators.erase("");
+  std::vector<std::string> siblings(details.siblings.size());
+  std::ranges::transform(details.siblings, siblings.begin(), [](const api::Sibling& sibling) {
+    return fmt::format("{} ({} placements)", sibling.name, sibling.samples);
+  });
+  const auto unless_zero = [](double mm) { return mm == 0 ? "" : size_text(mm); };
   std::vector<summary::Fact> facts{
-      {"Camera type", plain_text(details, "camera_type")},
+      {"Camera type", calibration.camera_type},
       {"Serial number", fmt::to_string(fmt::join(cameras, ", "))},
-      {"Source of readings", plain_text(details, "source")},
-      {"Range", format_distance(details.at("min_mm")) + " to " + format_distance(details.at("max_mm"))},
-      {"Depth origin behind the front", summary::size_text(camera, "origin_offset_mm")},
-      {"Accuracy of the reference", summary::size_text(part(study, "reference"), "accuracy_mm")},
-      {"Planner",
-       fmt::format("model {}, rule {}, seed {}", chosen("model", "auto"), chosen("rule", "auto"), chosen("seed", "1"))},
+      {"Source of readings", calibration.source},
+      {"Range asked for", format_distance(calibration.min_mm) + " to " + format_distance(calibration.max_mm)},
+      {"Given up", details.unreachable_from_mm ? format_distance(*details.unreachable_from_mm) + " and farther" : ""},
+      {"Depth origin behind the front", unless_zero(calibration.origin_offset_mm)},
+      {"Accuracy of the reference", unless_zero(spec.reference.accuracy_mm)},
+      {"Planner", fmt::format("model {}, rule {}, seed {}", spec.planner.model, spec.planner.rule, spec.planner.seed)},
       {"Drew on", fmt::to_string(fmt::join(siblings, ", "))},
       {"Measured by", fmt::to_string(fmt::join(operators, ", "))},
-      {"Started", time_text(details, "created_at")},
-      {"Last change", time_text(details, "updated_at")}};
-  std::erase_if(facts, [](const summary::Fact& fact) { return fact.value.empty() || fact.value == summary::kUnknown; });
+      {"Started", time_text(details.status.created_at)},
+      {"Last change", time_text(details.status.updated_at)}};
+  std::erase_if(facts, [](const summary::Fact& fact) { return fact.value.empty(); });
   return facts;
 }
 
-std::string placement_note(const Json& sample) {
-  if (part(sample, "withdrawn") == true) return "Withdrawn";
-  if (sample.at("outcome") != "answered") return summary::term(sample["outcome"]);
-  if (part(sample, "suspect") == true) return "Suspect";
-  const std::string purpose = sample.value("purpose", "learn");
-  return purpose == "learn" ? "" : summary::term(purpose);
+std::string placement_note(const api::Sample& sample) {
+  if (sample.withdrawn) return "Withdrawn";
+  if (!sample.placement) {
+    return summary::term(sample.outcome) + (sample.distance_mm ? " at " + format_distance(*sample.distance_mm) : "");
+  }
+  if (sample.placement->suspect) return "Suspect";
+  return !sample.purpose || sample.purpose == api::Purpose::kLearn ? "" : summary::term(*sample.purpose);
 }
 
-summary::Table placements_table(const Json& log) {
-  std::map<std::int64_t, const Json*> in_order;
-  for (const Json& sample : log) in_order[sample.at("sample")] = &sample;
-  summary::Table table{{{"No.", true},
-                        {"True (mm)", true},
-                        {"Reading (mm)", true},
-                        {"Error (mm)", true},
-                        {"After (mm)", true},
-                        {"Note"},
-                        {"By"},
-                        {"When", true}}};
-  for (const auto& [number, sample] : in_order) {
-    table.rows.push_back({std::to_string(number), number_text(*sample, "true_mm", 1),
-                          number_text(*sample, "reading_mm", 1), number_text(*sample, "error_mm", 1, true),
-                          number_text(*sample, "corrected_error_mm", 1, true), placement_note(*sample),
-                          plain_text(*sample, "by"), time_text(*sample, "at")});
+summary::Grid placements_grid(std::span<const api::Sample> log) {
+  summary::Grid grid{{{"No.", true},
+                      {"True (mm)", true},
+                      {"Reading (mm)", true},
+                      {"Error (mm)", true},
+                      {"After (mm)", true},
+                      {"Note"},
+                      {"By"},
+                      {"When", true}}};
+  for (const api::Sample& sample : log) {
+    const api::PlacementFigures figures = sample.placement.value_or(api::PlacementFigures{NAN, NAN, NAN, NAN});
+    grid.rows.push_back({std::to_string(sample.sample), number_text(figures.true_mm, 1),
+                         number_text(figures.reading_mm, 1), number_text(figures.error_mm, 1, true),
+                         number_text(figures.corrected_error_mm, 1, true), placement_note(sample), sample.by,
+                         time_text(sample.at)});
   }
-  return table;
+  return grid;
 }
 
 }  // namespace
 
-std::string calibration_report(const Json& details) {
-  const char* camera = part(details, "source") == "simulated" ? "simulated depth camera" : "depth camera";
-  report::Page page(plain_text(details, "name"),
-                    fmt::format("Calibration of a {}, as of {}", camera, time_text(details, "generated_at")));
-  const summary::Outcome outcome = summary::calibration_outcome(details);
-  page.banner(outcome.tone, outcome.headline, outcome.detail);
-  page.figures(summary::calibration_figures(details));
-  for (const std::string& warning : summary::calibration_warnings(details)) page.paragraph(warning);
-  if (details.at("samples") > 0) {
+std::string calibration_report(const api::CalibrationDetails& details, std::span<const api::Sample> log,
+                               Time generated_at) {
+  const api::Status& status = details.status;
+  const api::CalibrationStatus& calibration = status.calibration.value();
+  report::Page page(status.name,
+                    fmt::format("Calibration of a {}depth camera, as of {}",
+                                calibration.abilities.simulated ? "simulated " : "", time_text(generated_at)));
+  page.banner(summary::calibration_banner(status));
+  page.paragraph(summary::issue_text(status));
+  page.figures(summary::calibration_figures(status));
+  for (const std::string& warning : summary::calibration_warnings(status)) page.paragraph(warning);
+  if (status.samples > 0 && !details.curve.distance_mm.empty()) {
     page.heading("Error by distance");
     page.chart(summary::curve_chart(details, kMillimetres));
     page.chart(summary::corrected_chart(details, kMillimetres), 280);
     page.paragraph(
         "The inner band is how well the curve is known, and narrows with more placements. The outer band adds the "
         "noise of one placement, which no calibration removes. The tolerance applies to the inner band.");
-    page.table(error_by_distance(details));
+    page.grid(error_by_distance(calibration, details.curve));
     add_change(page, details);
   }
   page.heading("Setup");
-  page.facts(setup_facts(details));
-  page.heading("Placements");
-  page.table(placements_table(details.at("log")));
+  page.facts(setup_facts(details, log));
+  page.section("Amendments", summary::amendments_grid(details.amendments));
+  page.section("Placements", placements_grid(log));
   return page.html();
 }
 

@@ -1,10 +1,8 @@
 #include "orchestrator/present/report/page.hpp"
 
 #include <array>
+#include <sstream>
 
-#include <fmt/format.h>
-
-#include "orchestrator/present/report/markup.hpp"
 #include "orchestrator/present/report/svg.hpp"
 
 namespace leadline::report {
@@ -12,6 +10,7 @@ namespace {
 
 constexpr int kPageWidth = 820;
 
+/// Without < > and &, which would be escaped, and which HTML does not unescape in a style sheet.
 constexpr const char* kStyle = R"(
 body { font: 14px/1.5 system-ui, sans-serif; color: #1b2430; background: #fff; max-width: 820px;
        margin: 40px auto; padding: 0 20px; overflow-wrap: break-word; print-color-adjust: exact }
@@ -26,7 +25,7 @@ footer { margin-top: 32px; font-size: 12px }
 .bad { border-color: #c75000; background: #fcede3 }
 dd { margin: 0 }
 .figures { display: flex; flex-wrap: wrap; gap: 12px; margin: 16px 0 }
-.figures div { flex: 1 1 130px; padding: 10px 14px; border: 1px solid #d5dbe3; border-radius: 6px }
+.figures div { flex: 1 1 160px; padding: 10px 14px; border: 1px solid #d5dbe3; border-radius: 6px }
 .figures dt { font-size: 12px }
 .figures dd { font-size: 21px; font-weight: 600 }
 .facts div { display: grid; grid-template-columns: 220px 1fr; gap: 12px; padding: 2px 0 }
@@ -37,76 +36,99 @@ th { font-weight: 600; vertical-align: bottom }
 td { max-width: 320px }
 td.n { white-space: nowrap }
 figure { margin: 16px 0 }
-figure > svg { display: block; width: 100% }
+svg[role] { display: block; width: 100% }
 .pair { display: grid; grid-template-columns: 1fr 1fr; gap: 0 20px }
 figure, tr, dl div, .banner { break-inside: avoid }
 @page { margin: 16mm }
 @media print { body { margin: 0; padding: 0; font-size: 12px } table { font-size: 11px } }
 )";
 
+void add_facts(pugi::xml_node body, const char* style, const std::vector<Fact>& facts) {
+  const pugi::xml_node list = add(body, "dl", {{"class", style}});
+  for (const auto& [name, value] : facts) {
+    const pugi::xml_node pair = add(list, "div");
+    add(pair, "dt", {}, name);
+    add(pair, "dd", {}, value);
+  }
+}
+
 }  // namespace
 
-Page::Page(std::string_view title, std::string_view subtitle)
-    : title_(escape(title)), body_(fmt::format("<header><h1>{}</h1><p>{}</p></header>\n", title_, escape(subtitle))) {}
+struct Page::Tree {
+  pugi::xml_document document;
+  pugi::xml_node main;
+};
 
-void Page::banner(Tone tone, std::string_view headline, std::string_view detail) {
+Page::Page(const std::string& title, const std::string& subtitle) : tree_(std::make_unique<Tree>()) {
+  tree_->document.append_child(pugi::node_doctype).set_value("html");
+  const pugi::xml_node html = add(tree_->document, "html", {{"lang", "en"}});
+  pugi::xml_node head = add(html, "head");
+  set(head.append_child("meta"), {{"charset", "utf-8"}});
+  set(head.append_child("meta"), {{"name", "viewport"}, {"content", "width=device-width, initial-scale=1"}});
+  set(head.append_child("meta"),
+      {{"http-equiv", "Content-Security-Policy"}, {"content", "default-src 'none'; style-src 'unsafe-inline'"}});
+  add(head, "title", {}, title);
+  add(head, "style", {}, kStyle);
+  const pugi::xml_node body = add(html, "body"), header = add(body, "header");
+  add(header, "h1", {}, title);
+  add(header, "p", {}, subtitle);
+  tree_->main = add(body, "main");
+  add(body, "footer", {}, "Made with Leadline");
+}
+
+Page::~Page() = default;
+
+void Page::banner(const Banner& banner) {
   static constexpr std::array kClasses{"banner good", "banner bad", "banner"};
-  body_ += fmt::format("<p class=\"{}\"><strong>{}</strong>{}</p>\n", kClasses.at(static_cast<std::size_t>(tone)),
-                       escape(headline), escape(detail));
+  const pugi::xml_node box = add(tree_->main, "p", {{"class", kClasses.at(static_cast<std::size_t>(banner.tone))}});
+  add(box, "strong", {}, banner.headline);
+  add(box, "span", {}, banner.detail);
 }
 
-void Page::figures(const std::vector<Fact>& figures) { definitions("figures", figures); }
+void Page::figures(const std::vector<Fact>& figures) { add_facts(tree_->main, "figures", figures); }
 
-void Page::facts(const std::vector<Fact>& facts) { definitions("facts", facts); }
+void Page::facts(const std::vector<Fact>& facts) { add_facts(tree_->main, "facts", facts); }
 
-void Page::definitions(const char* style, const std::vector<Fact>& facts) {
-  body_ += fmt::format("<dl class=\"{}\">", style);
-  for (const Fact& fact : facts) {
-    body_ += fmt::format("<div><dt>{}</dt><dd>{}</dd></div>", escape(fact.name), escape(fact.value));
-  }
-  body_ += "</dl>\n";
+void Page::heading(const std::string& text) { add(tree_->main, "h2", {}, text); }
+
+void Page::paragraph(const std::string& text) {
+  if (!text.empty()) add(tree_->main, "p", {}, text);
 }
 
-void Page::heading(std::string_view text) { body_ += fmt::format("<h2>{}</h2>\n", escape(text)); }
-
-void Page::paragraph(std::string_view text) { body_ += fmt::format("<p>{}</p>\n", escape(text)); }
-
-void Page::table(const std::vector<Column>& columns, const std::vector<Row>& rows) {
-  const auto cell = [&](const char* tag, std::size_t column, const std::string& text) {
-    body_ += fmt::format("<{0}{1}>{2}</{0}>", tag, columns.at(column).numeric ? " class=\"n\"" : "", escape(text));
+void Page::grid(const Grid& grid) {
+  const auto add_cell = [&](pugi::xml_node line, const char* tag, std::size_t column, const std::string& text) {
+    const pugi::xml_node cell = add(line, tag, {}, text);
+    if (grid.columns.at(column).numeric) set(cell, {{"class", "n"}});
   };
-  body_ += "<table><thead><tr>";
-  for (std::size_t i = 0; i < columns.size(); ++i) cell("th", i, columns[i].name);
-  body_ += "</tr></thead><tbody>\n";
-  for (const Row& row : rows) {
-    body_ += "<tr>";
-    for (std::size_t i = 0; i < row.size(); ++i) cell("td", i, row[i]);
-    body_ += "</tr>\n";
+  const pugi::xml_node table = add(tree_->main, "table"), headings = add(add(table, "thead"), "tr");
+  for (std::size_t i = 0; i < grid.columns.size(); ++i) add_cell(headings, "th", i, grid.columns[i].name);
+  const pugi::xml_node body = add(table, "tbody");
+  for (const Row& row : grid.rows) {
+    const pugi::xml_node line = add(body, "tr");
+    for (std::size_t i = 0; i < row.size(); ++i) add_cell(line, "td", i, row[i]);
   }
-  body_ += "</tbody></table>\n";
+}
+
+void Page::section(const std::string& title, const Grid& grid) {
+  if (grid.rows.empty()) return;
+  heading(title);
+  this->grid(grid);
 }
 
 void Page::chart(const chart::Chart& chart, int height) {
-  body_ += fmt::format("<figure>{}</figure>\n", to_svg(chart, kPageWidth, height));
+  add_svg(add(tree_->main, "figure"), chart, kPageWidth, height);
 }
 
 void Page::charts(const std::vector<chart::Chart>& charts) {
-  body_ += "<div class=\"pair\">";
-  for (const chart::Chart& chart : charts) {
-    body_ += fmt::format("<figure>{}</figure>\n", to_svg(chart, kPageWidth / 2 - 10, 300));
-  }
-  body_ += "</div>\n";
+  const pugi::xml_node pair = add(tree_->main, "div", {{"class", "pair"}});
+  for (const chart::Chart& chart : charts) add_svg(add(pair, "figure"), chart, kPageWidth / 2 - 10, 300);
 }
 
 std::string Page::html() const {
-  return fmt::format(R"(<!DOCTYPE html>
-<html lang="en"><head><meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>{}</title><style>{}</style></head><body>
-{}<footer>Made with Leadline</footer></body></html>
-)",
-                     title_, kStyle, body_);
+  std::ostringstream text;
+  tree_->document.save(text, "", pugi::format_raw | pugi::format_no_declaration | pugi::format_skip_control_chars);
+  text << '\n';
+  return std::move(text).str();
 }
 
 }  // namespace leadline::report

@@ -20,12 +20,15 @@ class Page {
  public:
   Page(const std::string& title, const std::string& subtitle);
   ~Page();
+  Page(const Page&) = delete;
+  Page& operator=(const Page&) = delete;
 
   /// The outcome, for the top of the page.
   void banner(const Banner& banner);
   /// A few figures in large type.
   void figures(const std::vector<Fact>& figures);
   void heading(const std::string& text);
+  /// Nothing for empty text.
   void paragraph(const std::string& text);
   void facts(const std::vector<Fact>& facts);
   void grid(const Grid& grid);

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <pugixml.hpp>
-
 #include "orchestrator/present/chart/chart.hpp"
+#include "orchestrator/present/report/elements.hpp"
 
 namespace leadline::report {
 
 /// Appends an <svg> element in the light palette.
-void append_svg(pugi::xml_node parent, const chart::Chart& chart, int width, int height);
+void add_svg(pugi::xml_node parent, const chart::Chart& chart, int width, int height);
 
 }  // namespace leadline::report

@@ -1,24 +1,23 @@
 #include <algorithm>
 #include <cmath>
 
-#include <nlohmann/json.hpp>
-
 #include "orchestrator/present/chart/scale.hpp"
 #include "orchestrator/present/summary/calibration.hpp"
+#include "orchestrator/present/summary/study.hpp"
 #include "orchestrator/present/summary/wording.hpp"
 
 namespace leadline::summary {
 namespace {
 
+using api::CalibrationDetails;
 using chart::Ink;
 using chart::Values;
 
 constexpr double kDeviationsFor90Percent = 1.645;
 
-Values in_unit(const Json& list_mm, const LengthUnit& unit) {
-  Values values = numbers(list_mm);
-  for (double& value : values) value /= unit.mm;
-  return values;
+Values in_unit(Values values_mm, const LengthUnit& unit) {
+  for (double& value : values_mm) value /= unit.mm;
+  return values_mm;
 }
 
 /// a + factor × b
@@ -27,32 +26,41 @@ Values shifted(Values a, const Values& b, double factor) {
   return a;
 }
 
-/// Along a line of at least two points, continued past its ends.
-double interpolate(const Values& x, const Values& y, double at) {
-  const std::size_t i = std::upper_bound(x.begin() + 1, x.end() - 1, at) - x.begin();
-  return std::lerp(y[i - 1], y[i], (at - x[i - 1]) / (x[i] - x[i - 1]));
-}
-
 /// Spans the range and every placement, so that all the charts of one study line up.
-chart::Axis distance_axis(const Json& details, const LengthUnit& unit) {
-  const double min_mm = details.at("min_mm"), max_mm = details.at("max_mm"), span_mm = max_mm - min_mm;
-  chart::Extent extent{min_mm, max_mm};
-  for (const double mm : numbers(part(part(details, "points"), "true_mm"))) {
-    extent.include(std::clamp(mm, min_mm - span_mm / 4, max_mm + span_mm / 4));
+chart::Axis distance_axis(const CalibrationDetails& details, const LengthUnit& unit) {
+  const api::CalibrationStatus& range = details.status.calibration.value();
+  const double span_mm = range.max_mm - range.min_mm;
+  chart::Extent extent{range.min_mm, range.max_mm};
+  for (const double mm : details.points.true_mm) {
+    extent.include(std::clamp(mm, range.min_mm - span_mm / 4, range.max_mm + span_mm / 4));
   }
   return {.label = Wording::tr("Distance ({})", unit.symbol),
           .min = (extent.min - span_mm / 60) / unit.mm,
           .max = (extent.max + span_mm / 60) / unit.mm};
 }
 
-void add_next_pick(chart::Chart& chart, const Json& details, const LengthUnit& unit, const std::string& name) {
-  if (part(details, "requests").empty() || details.at("state") == "finished") return;
-  const double mm = details["requests"].back().at("distance_mm");
-  chart.layers.emplace_back(chart::Guide{name, mm / unit.mm, true, Ink::kPink});
+void add_next_pick(chart::Chart& chart, const CalibrationDetails& details, const LengthUnit& unit, std::string name) {
+  if (details.requests.empty() || details.status.state == api::State::kFinished) return;
+  const double mm = details.requests.back().distance_mm.value();
+  chart.layers.emplace_back(chart::Guide{std::move(name), mm / unit.mm, true, Ink::kPink});
+}
+
+void add_given_up(chart::Chart& chart, const CalibrationDetails& details, const LengthUnit& unit, std::string name) {
+  std::vector<api::Span> spans_mm = spec_of<api::CalibrationSpec>(details.settings).range.unreachable_mm;
+  for (const double mm : details.unreachable_mm) spans_mm.push_back({mm, mm});
+  if (details.unreachable_from_mm) spans_mm.push_back({*details.unreachable_from_mm, INFINITY});
+  if (spans_mm.empty()) return;
+  chart::Stripes stripes{.name = std::move(name)};
+  for (const auto& [from_mm, to_mm] : spans_mm) {
+    stripes.from.push_back(from_mm / unit.mm);
+    stripes.to.push_back(to_mm / unit.mm);
+  }
+  chart.layers.emplace_back(std::move(stripes));
 }
 
 /// A gross error would flatten the plot, so a suspect beyond `shown` is drawn at its edge.
-void add_placements(chart::Chart& chart, const Json& suspect, const Values& x, const Values& y, chart::Extent shown) {
+void add_placements(chart::Chart& chart, const std::vector<bool>& suspect, const Values& x, const Values& y,
+                    chart::Extent shown) {
   chart::Points trusted{.name = Wording::tr("Placement")};
   chart::Points suspects{.name = Wording::tr("Suspect"), .ink = Ink::kVermilion, .marker = chart::Marker::kCross};
   for (std::size_t i = 0; i < x.size(); ++i) {
@@ -74,84 +82,84 @@ void add_placements(chart::Chart& chart, const Json& suspect, const Values& x, c
   if (!suspects.x.empty()) chart.layers.emplace_back(std::move(suspects));
 }
 
-chart::Chart error_chart(const Json& details, const LengthUnit& unit, bool corrected) {
+chart::Chart error_chart(const CalibrationDetails& details, const LengthUnit& unit, bool corrected) {
   chart::Chart chart{
       .title = corrected ? Wording::tr("Error after correction") : Wording::tr("Error before correction"),
       .x = distance_axis(details, unit),
       .y = {.label = Wording::tr("Reading − true distance (mm)")},
       .when_empty = Wording::tr("The curve appears with the first placement.")};
-  const Json &curve = part(details, "curve"), &points = part(details, "points");
-  if (details.at("samples") == 0 || part(curve, "distance_mm").size() < 2) return chart;
+  const api::Curve& curve = details.curve;
+  if (details.status.samples == 0 || curve.distance_mm.size() < 2) return chart;
 
-  const Values x = in_unit(curve["distance_mm"], unit), error = numbers(curve.at("error_mm"));
-  const double removed = corrected ? -1 : 0;
-  const Values centre = shifted(error, error, removed);
-  Values total = numbers(curve.at("aleatoric_mm"));
-  std::ranges::transform(total, numbers(curve.at("epistemic_mm")), total.begin(),
-                         [](double a, double b) { return std::hypot(a, b); });
-  const Values lower = shifted(numbers(curve.at("lower_mm")), error, removed);
-  const Values upper = shifted(numbers(curve.at("upper_mm")), error, removed);
-  const Values lowest = shifted(centre, total, -kDeviationsFor90Percent),
-               highest = shifted(centre, total, kDeviationsFor90Percent);
+  const Values x = in_unit(curve.distance_mm, unit);
+  const auto shown = [&](const Values& values) { return shifted(values, curve.error_mm, corrected ? -1 : 0); };
+  const Values centre = shown(curve.error_mm), lower = shown(curve.lower_mm), upper = shown(curve.upper_mm);
+  Values total = curve.aleatoric_mm;
+  std::ranges::transform(total, curve.epistemic_mm, total.begin(), [](double a, double b) { return std::hypot(a, b); });
+  const Values lowest = shifted(centre, total, -kDeviationsFor90Percent);
+  const Values highest = shifted(centre, total, kDeviationsFor90Percent);
   // The noise is drawn on either side of the curve's band, since the two colours would mix to grey.
   chart.layers = {chart::Band{Wording::tr("Curve, 90% (epistemic)"), x, lower, upper, Ink::kBlue, 0.28},
                   chart::Band{Wording::tr("Noise (aleatoric)"), x, upper, highest, Ink::kOrange, 0.28},
                   chart::Band{"", x, lowest, lower, Ink::kOrange, 0.28}, chart::Line{"", x, centre}};
-  if (const Values tolerance = numbers(part(curve, "tolerance_mm")); !tolerance.empty()) {
+  if (const std::optional<Values>& tolerance = curve.tolerance_mm) {
     chart.layers.emplace_back(
-        chart::Line{Wording::tr("Tolerance"), x, shifted(centre, tolerance, 1), Ink::kGrey, true});
-    chart.layers.emplace_back(chart::Line{"", x, shifted(centre, tolerance, -1), Ink::kGrey, true});
+        chart::Line{Wording::tr("Tolerance"), x, shifted(centre, *tolerance, 1), Ink::kGrey, true});
+    chart.layers.emplace_back(chart::Line{"", x, shifted(centre, *tolerance, -1), Ink::kGrey, true});
   }
+  add_given_up(chart, details, unit, Wording::tr("Out of reach"));
   add_next_pick(chart, details, unit, Wording::tr("Next"));
 
-  const Values at = in_unit(part(points, "true_mm"), unit);
-  Values measured = numbers(part(points, "error_mm"));
-  for (std::size_t i = 0; corrected && i < at.size(); ++i) measured.at(i) -= interpolate(x, error, at[i]);
-  chart::Extent shown;
-  shown.include(lowest);
-  shown.include(highest);
-  add_placements(chart, part(points, "suspect"), at, measured, shown);
+  Values measured = details.points.error_mm;
+  for (std::size_t i = 0; corrected && i < measured.size(); ++i) {
+    measured[i] -= value_at(curve, curve.error_mm, details.points.true_mm.at(i)).value_or(0);
+  }
+  chart::Extent bands;
+  bands.include(lowest);
+  bands.include(highest);
+  add_placements(chart, details.points.suspect, in_unit(details.points.true_mm, unit), measured, bands);
   return chart;
 }
 
 }  // namespace
 
-chart::Chart curve_chart(const Json& details, const LengthUnit& unit) { return error_chart(details, unit, false); }
-
-chart::Chart corrected_chart(const Json& details, const LengthUnit& unit) { return error_chart(details, unit, true); }
-
-Json curve_at(const Json& details, double distance_mm) {
-  const Json& curve = part(details, "curve");
-  const Values x = numbers(part(curve, "distance_mm"));
-  Json values = Json::object();
-  for (const auto& [key, list] : curve.items()) {
-    if (key.ends_with("_mm")) values[key] = interpolate(x, numbers(list), distance_mm);
-  }
-  return values;
+chart::Chart curve_chart(const CalibrationDetails& details, const LengthUnit& unit) {
+  return error_chart(details, unit, false);
 }
 
-chart::Chart score_chart(const Json& details, const LengthUnit& unit) {
+chart::Chart corrected_chart(const CalibrationDetails& details, const LengthUnit& unit) {
+  return error_chart(details, unit, true);
+}
+
+std::optional<double> value_at(const api::Curve& curve, const std::vector<double>& values, double distance_mm) {
+  const Values& x = curve.distance_mm;
+  if (x.size() < 2 || values.size() != x.size()) return std::nullopt;
+  const std::size_t i = std::upper_bound(x.begin() + 1, x.end() - 1, distance_mm) - x.begin();
+  return std::lerp(values[i - 1], values[i], (distance_mm - x[i - 1]) / (x[i] - x[i - 1]));
+}
+
+chart::Chart score_chart(const CalibrationDetails& details, const LengthUnit& unit) {
   chart::Chart chart{.title = Wording::tr("What a placement would teach"),
                      .x = distance_axis(details, unit),
                      .y = {.label = Wording::tr("Score"), .min = 0, .ticks = chart::Axis::Ticks::kNone},
                      .when_empty = Wording::tr("This study's rule does not score distances.")};
-  const Json& scores = part(details, "scores");
-  const Values x = in_unit(part(scores, "distance_mm"), unit), score = numbers(part(scores, "score"));
+  const Values x = in_unit(details.scores.distance_mm, unit), &score = details.scores.score;
   if (x.empty()) return chart;
   chart.layers = {chart::Band{"", x, Values(x.size()), score, Ink::kGreen}, chart::Line{"", x, score, Ink::kGreen}};
+  add_given_up(chart, details, unit, "");
   add_next_pick(chart, details, unit, "");
   return chart;
 }
 
-chart::Chart change_chart(const Json& details, const LengthUnit& unit) {
-  const Json &curve = details.at("curve"), &previous = details.at("previous");
-  const Values x = in_unit(curve.at("distance_mm"), unit);
+chart::Chart change_chart(const CalibrationDetails& details, const api::PreviousCalibration& previous,
+                          const LengthUnit& unit) {
+  const api::Curve& curve = details.curve;
+  const Values x = in_unit(curve.distance_mm, unit);
   return {.x = distance_axis(details, unit),
           .y = {.label = Wording::tr("Reading − true distance (mm)")},
-          .layers = {
-              chart::Line{Wording::tr("Now"), x, numbers(curve.at("error_mm"))},
-              chart::Band{Wording::tr("Its 90% band"), x, numbers(curve.at("lower_mm")), numbers(curve.at("upper_mm"))},
-              chart::Line{previous.at("name"), x, numbers(previous.at("error_mm")), Ink::kOrange, true}}};
+          .layers = {chart::Line{Wording::tr("Now"), x, curve.error_mm},
+                     chart::Band{Wording::tr("Its 90% band"), x, curve.lower_mm, curve.upper_mm},
+                     chart::Line{previous.name, x, previous.error_mm, Ink::kOrange, true}}};
 }
 
 }  // namespace leadline::summary

@@ -1,83 +1,59 @@
-#include <nlohmann/json.hpp>
-
 #include "orchestrator/present/summary/calibration.hpp"
 #include "orchestrator/present/summary/wording.hpp"
 
 namespace leadline::summary {
-namespace {
 
-std::string tolerance_text(const Json& details) {
-  const Json& stop = part(part(details, "study"), "stop");
-  const Json &mm = part(stop, "tolerance_mm"), &percent = part(stop, "tolerance_percent");
-  if (mm.is_null() && percent.is_null()) return Wording::tr("the tolerance");
-  if (percent.is_null()) return fmt::format("{:g} mm", mm.get<double>());
-  if (mm.is_null()) return Wording::tr("{:g}% of the distance", percent.get<double>());
-  return Wording::tr("{:g} mm or {:g}% of the distance", mm.get<double>(), percent.get<double>());
+Banner calibration_banner(const api::Status& status) {
+  if (status.state != api::State::kFinished) {
+    return {Tone::kNeutral, Wording::tr("Not finished"),
+            Wording::tr("These figures will change with more placements.")};
+  }
+  const api::CalibrationStatus& calibration = status.calibration.value();
+  std::string detail = calibration.verdict_reason;
+  if (calibration.covers) detail += (detail.empty() ? "" : " ") + calibration.covers->summary;
+  if (!status.verdict) {
+    return {Tone::kNeutral, term(status.state),
+            detail.empty() ? Wording::tr("No tolerance was set, so there is no verdict.") : detail};
+  }
+  const Tone tone = status.verdict == api::Verdict::kPass   ? Tone::kGood
+                    : status.verdict == api::Verdict::kFail ? Tone::kBad
+                                                            : Tone::kNeutral;
+  return {tone, term(*status.verdict), detail};
 }
 
-}  // namespace
-
-Outcome calibration_outcome(const Json& details) {
-  const Json& verdict = part(details, "verdict");
-  const std::string tolerance = tolerance_text(details);
-  if (verdict == "pass") {
-    return {Tone::kGood, term(verdict),
-            Wording::tr("From {} to {}, the systematic error left after correction is within {}.",
-                        format_distance(details.at("min_mm")), format_distance(details.at("max_mm")), tolerance)};
+std::vector<Fact> calibration_figures(const api::Status& status) {
+  std::vector<Fact> facts;
+  if (const std::optional<api::CurveFigures>& figures = status.calibration.value().figures) {
+    facts = {{Wording::tr("Error before (RMS)"), size_text(figures->rms_before_mm)},
+             {Wording::tr("Expected after (RMS)"), size_text(figures->rms_after_mm)}};
+    if (figures->true_rms_after_mm) {
+      facts.push_back({Wording::tr("Simulated truth"),
+                       number_text(figures->true_rms_before_mm, 1) + " → " + size_text(figures->true_rms_after_mm)});
+    }
   }
-  if (verdict == "fail") {
-    return {
-        Tone::kBad, term(verdict),
-        Wording::tr("The error left after correction is likely to exceed {}. Check the mount and the tape, or allow "
-                    "more placements.",
-                    tolerance)};
-  }
-  if (verdict == "inconclusive") {
-    return {Tone::kNeutral, term(verdict),
-            Wording::tr("These placements cannot show that the error left is within {} at every distance. The "
-                        "correction can be used, with the uncertainty that it states.",
-                        tolerance)};
-  }
-  if (details.at("state") == "finished") {
-    return {Tone::kNeutral, term("finished"), Wording::tr("No tolerance was set, so there is no verdict.")};
-  }
-  return {Tone::kNeutral, Wording::tr("Not finished"), Wording::tr("These figures will change with more placements.")};
+  facts.push_back({Wording::tr("Placements"), std::to_string(status.samples)});
+  return facts;
 }
 
-std::vector<Fact> calibration_figures(const Json& details) {
-  std::vector<Fact> figures{{Wording::tr("Error before (RMS)"), size_text(details, "rms_before_mm")},
-                            {Wording::tr("Expected after (RMS)"), size_text(details, "rms_after_mm")}};
-  if (details.contains("true_rms_after_mm")) {
-    figures.push_back(
-        {Wording::tr("Simulated truth"), fmt::format("{} → {}", number_text(details, "true_rms_before_mm", 1),
-                                                     size_text(details, "true_rms_after_mm"))});
-  }
-  figures.push_back({Wording::tr("Placements"), plain_text(details, "samples")});
-  return figures;
-}
-
-std::vector<std::string> calibration_warnings(const Json& details) {
+std::vector<std::string> calibration_warnings(const api::Status& status) {
+  const api::CalibrationStatus& calibration = status.calibration.value();
   std::vector<std::string> warnings;
-  if (part(details, "out_of_reach") == true) {
-    warnings.push_back(Wording::tr("The noise puts a tolerance of {} out of reach.", tolerance_text(details)));
+  // Once it has ended, its `verdict_reason` says this.
+  if (calibration.out_of_reach == true && calibration.verdict_reason.empty()) {
+    warnings.push_back(Wording::tr("The noise puts the tolerance out of reach."));
+    if (calibration.supported_mm) {
+      warnings.push_back(Wording::tr("The placements so far support {}.", size_text(calibration.supported_mm)));
+    }
   }
-  if (details.contains("supported_mm") &&
-      (part(details, "out_of_reach") == true || part(details, "verdict") == "inconclusive")) {
-    warnings.push_back(Wording::tr("The placements so far support {}.", size_text(details, "supported_mm")));
-  }
-  if (part(details, "odd_unit") == true) {
+  const api::CurveFigures figures = calibration.figures.value_or(api::CurveFigures{});
+  if (figures.odd_unit)
     warnings.push_back(Wording::tr("This camera's error is unlike that of the others of its type."));
+  if (figures.suspects > 0) {
+    warnings.push_back(Wording::tr("Suspect placements, which do not bend the curve: {}.", figures.suspects));
   }
-  if (details.value("suspects", 0) > 0) {
+  if (figures.drifted == true) {
     warnings.push_back(
-        Wording::tr("Suspect placements, which do not bend the curve: {}.", plain_text(details, "suspects")));
-  }
-  if (details.contains("drift_mm")) {
-    const std::string change = number_text(details, "drift_mm", 1, true);
-    warnings.push_back(
-        part(details, "drifted") == true
-            ? Wording::tr("The camera drifted: a repeat of an early distance moved by {} mm.", change)
-            : Wording::tr("A repeat of an early distance moved by {} mm, which noise explains.", change));
+        Wording::tr("The camera drifted by {} mm while it was measured.", number_text(figures.drift_mm, 1, true)));
   }
   return warnings;
 }

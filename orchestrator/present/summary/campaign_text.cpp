@@ -1,96 +1,122 @@
 #include <cmath>
 
-#include <nlohmann/json.hpp>
-
 #include "orchestrator/present/summary/campaign.hpp"
 #include "orchestrator/present/summary/wording.hpp"
 
 namespace leadline::summary {
 
-std::vector<Fact> campaign_figures(const Json& details) {
-  const Json& quality = part(details, "quality");
-  const std::string interval = quality.contains("accuracy")
-                                   ? fmt::format("{}–{}%", std::floor(100 * quality.value("accuracy_lower", 0.0)),
-                                                 std::ceil(100 * quality.value("accuracy_upper", 1.0)))
-                                   : kUnknown;
-  return {{Wording::tr("Labels"), progress_text(details)},
-          {Wording::tr("Items"), plain_text(details, "items")},
-          {Wording::tr("Accuracy"), percent_text(quality, "accuracy")},
-          {Wording::tr("Its 95% interval"), interval}};
+std::vector<Fact> campaign_counts(const api::Status& status) {
+  const api::LabelingStatus& labeling = status.labeling.value();
+  return {{Wording::tr("Labels"), progress_text(status.samples, status.max_samples)},
+          {Wording::tr("Labelled items"), progress_text(labeling.labelled_items, labeling.items)},
+          {Wording::tr("Tied items"), std::to_string(labeling.tied_items)}};
 }
 
-std::string quality_note(const Json& details) {
-  const Json& quality = part(details, "quality");
-  if (!quality.contains("accuracy"))
-    return Wording::tr("Accuracy is measured on uniformly drawn items, and none is labelled yet.");
-  const std::string samples = plain_text(quality, "samples");
-  return quality.at("source") == "held_out"
-             ? Wording::tr("Measured on {} held-out items that the model never learns from.", samples)
-             : Wording::tr("Measured on {} uniformly drawn items, each scored before the model saw it.", samples);
+std::vector<Fact> campaign_figures(const api::Status& status) {
+  std::vector<Fact> facts = campaign_counts(status);
+  const std::optional<api::Quality>& quality = status.labeling.value().quality;
+  if (!quality) return facts;
+  facts.insert(facts.end(),
+               {{Wording::tr("Accuracy, of {} items", quality->samples), percent_text(quality->accuracy)},
+                {Wording::tr("Its 95% interval"), fmt::format("{}–{}%", std::floor(100 * quality->accuracy_lower),
+                                                              std::ceil(100 * quality->accuracy_upper))},
+                {Wording::tr("Commonest class"), percent_text(quality->baseline_accuracy)}});
+  return facts;
 }
 
-Table labelers_table(const Json& details) {
-  Table table{{{Wording::tr("Labeler")},
-               {Wording::tr("Labels"), true},
-               {Wording::tr("Other outcomes"), true},
-               {Wording::tr("Withdrawn"), true},
-               {Wording::tr("Agreement"), true},
-               {Wording::tr("Last answer"), true}}};
-  for (const Json& labeler : part(details, "labelers")) {
-    const std::string name = labeler.at("name");
-    const std::string agreement =
-        labeler.contains("agreement")
-            ? Wording::tr("{} of {}", percent_text(labeler, "agreement"), plain_text(labeler, "compared"))
-            : kUnknown;
-    table.rows.push_back({part(labeler, "robot") == true ? Wording::tr("{} (robot)", name) : name,
-                          plain_text(labeler, "labels"), plain_text(labeler, "other_outcomes"),
-                          plain_text(labeler, "withdrawn"), agreement, time_text(labeler, "last_at")});
+Grid classes_grid(const api::Status& status) {
+  Grid grid{{{Wording::tr("Class")},
+             {Wording::tr("Scored"), true},
+             {Wording::tr("Recall"), true},
+             {Wording::tr("Precision"), true}}};
+  const std::optional<api::Quality>& quality = status.labeling.value().quality;
+  if (!quality) return grid;
+  const auto share = [](std::optional<double> value) { return value ? percent_text(value) : Wording::tr("too few"); };
+  for (const api::ClassQuality& of : quality->classes) {
+    grid.rows.push_back({of.name, std::to_string(of.samples), share(of.recall), share(of.precision)});
   }
-  return table;
+  return grid;
 }
 
-Table requests_table(const Json& details) {
-  Table table{{{Wording::tr("Item")}, {Wording::tr("Lent to")}, {Wording::tr("Purpose")}, {Wording::tr("Until")}}};
-  for (const Json& request : part(details, "requests")) {
-    table.rows.push_back({plain_text(request, "item"), plain_text(request, "by"), term(plain_text(request, "purpose")),
-                          time_text(request, "expires_at")});
+std::string quality_note(const api::Status& status) {
+  const std::optional<api::Quality>& quality = status.labeling.value().quality;
+  if (!quality) return Wording::tr("No accuracy is shown until enough items have been scored.");
+  return quality->source == api::QualitySource::kHeldOut
+             ? Wording::tr("Measured on {} held-out items that the model never learns from.", quality->samples)
+             : Wording::tr("Measured on {} of the pool's items, each scored without its own label.", quality->samples);
+}
+
+std::vector<Banner> waiting_robots(const api::Status& status) {
+  const api::LabelingStatus& labeling = status.labeling.value();
+  std::vector<api::RobotStatus> robots = labeling.waiting_robots;
+  if (labeling.robot && labeling.robot->state == api::RobotState::kWaiting) robots.push_back(*labeling.robot);
+  std::vector<Banner> banners;
+  banners.reserve(robots.size());
+  for (const api::RobotStatus& robot : robots) {
+    banners.push_back(
+        {Tone::kBad, Wording::tr("{} is waiting for a person", robot.name),
+         Wording::tr("{} It stays still in every campaign until you resume {}.", robot.reason, status.name)});
   }
-  return table;
+  return banners;
 }
 
-Table schedule_table(const Json& details) {
-  Table table{{{Wording::tr("Window")},
-               {Wording::tr("For")},
-               {Wording::tr("Opens")},
-               {Wording::tr("Closes")},
-               {Wording::tr("Labels"), true}}};
-  const auto add = [&](const std::string& when, const Json& window) {
-    const std::string used = std::to_string(window.value("used", 0));
-    table.rows.push_back(
-        {when, term(plain_text(window, "who")), time_text(window, "start"), time_text(window, "end"),
-         window.contains("budget") ? Wording::tr("{} of {}", used, plain_text(window, "budget")) : used});
+Grid schedule_grid(const api::Status& status) {
+  Grid grid{{{Wording::tr("Window")},
+             {Wording::tr("For")},
+             {Wording::tr("Opens")},
+             {Wording::tr("Closes")},
+             {Wording::tr("Labels"), true}}};
+  const auto add = [&](const std::string& when, const api::WindowStatus& window) {
+    grid.rows.push_back({when, term(window.who), time_text(window.start), time_text(window.end),
+                         progress_text(window.used, window.budget)});
   };
-  const Json& schedule = part(details, "schedule");
-  for (const Json& window : part(schedule, "open")) add(Wording::tr("Open now"), window);
-  if (schedule.contains("next")) add(Wording::tr("Next"), schedule["next"]);
-  return table;
+  const api::ScheduleStatus schedule = status.labeling.value().schedule.value_or(api::ScheduleStatus{});
+  for (const api::WindowStatus& window : schedule.open) add(Wording::tr("Open now"), window);
+  if (schedule.next) add(Wording::tr("Next"), *schedule.next);
+  return grid;
 }
 
-Table labels_table(const Json& samples) {
-  Table table{{{Wording::tr("Sample")},
-               {Wording::tr("Item")},
-               {Wording::tr("Answer")},
-               {Wording::tr("Purpose")},
-               {Wording::tr("By")},
-               {Wording::tr("When")},
-               {Wording::tr("Note")}}};
-  for (const Json& sample : samples) {
-    table.rows.push_back({plain_text(sample, "sample"), plain_text(sample, "item"),
-                          sample.contains("label") ? plain_text(sample, "label") : term(sample.at("outcome")),
-                          term(plain_text(sample, "purpose")), plain_text(sample, "by"), time_text(sample, "at"),
-                          part(sample, "withdrawn") == true ? Wording::tr("Withdrawn") : ""});
+Grid labelers_grid(std::span<const api::Labeler> labelers) {
+  Grid grid{{{Wording::tr("Labeler")},
+             {Wording::tr("Labels"), true},
+             {Wording::tr("Other outcomes"), true},
+             {Wording::tr("Withdrawn"), true},
+             {Wording::tr("Agreement"), true},
+             {Wording::tr("Last answer"), true}}};
+  for (const api::Labeler& labeler : labelers) {
+    grid.rows.push_back(
+        {labeler.robot ? Wording::tr("{} (robot)", labeler.name) : labeler.name, std::to_string(labeler.labels),
+         std::to_string(labeler.other_outcomes), std::to_string(labeler.withdrawn),
+         labeler.agreement ? Wording::tr("{} of {}", percent_text(labeler.agreement), labeler.compared.value_or(0))
+                           : kUnknown,
+         time_text(labeler.last_at)});
   }
-  return table;
+  return grid;
+}
+
+Grid requests_grid(std::span<const api::Request> requests) {
+  Grid grid{{{Wording::tr("Item")}, {Wording::tr("Lent to")}, {Wording::tr("Purpose")}, {Wording::tr("Until")}}};
+  for (const api::Request& request : requests) {
+    grid.rows.push_back({request.item.value().item, request.by, term(request.purpose), time_text(request.expires_at)});
+  }
+  return grid;
+}
+
+Grid labels_grid(std::span<const api::Sample> samples) {
+  Grid grid{{{Wording::tr("Sample")},
+             {Wording::tr("Item")},
+             {Wording::tr("Answer")},
+             {Wording::tr("Purpose")},
+             {Wording::tr("By")},
+             {Wording::tr("When")},
+             {Wording::tr("Note")}}};
+  for (const api::Sample& sample : samples) {
+    grid.rows.push_back({std::to_string(sample.sample), sample.item,
+                         sample.label.empty() ? term(sample.outcome) : sample.label,
+                         sample.purpose ? term(*sample.purpose) : kUnknown, sample.by, time_text(sample.at),
+                         sample.withdrawn ? Wording::tr("Withdrawn") : ""});
+  }
+  return grid;
 }
 
 }  // namespace leadline::summary

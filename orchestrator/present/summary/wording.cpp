@@ -1,93 +1,83 @@
 #include "orchestrator/present/summary/wording.hpp"
 
+#include <array>
 #include <cmath>
-#include <map>
 
-#include <nlohmann/json.hpp>
+#include <boost/describe/enumerators.hpp>
+#include <boost/mp11/list.hpp>
 
 namespace leadline::summary {
+namespace {
+
+/// `words` are in the order of the enumerators.
+template <class Enum, class... Words>
+std::string word_for(Enum value, const Words&... words) {
+  static_assert(sizeof...(Words) == boost::mp11::mp_size<boost::describe::describe_enumerators<Enum>>());
+  return std::array{words...}.at(static_cast<std::size_t>(value));
+}
+
+}  // namespace
 
 std::string (*Wording::translate)(const char*) = [](const char* text) { return std::string(text); };
 
-std::string (*Wording::time)(const std::string&) = [](const std::string& iso_time) {
+std::string (*Wording::time)(Time) = [](Time moment) {
+  const std::string iso_time = format_time(moment);
   return fmt::format("{} {} UTC", iso_time.substr(0, 10), iso_time.substr(11, 5));
 };
 
-std::string term(const std::string& wire_name) {
-  static const std::map<std::string, std::string> kTerms{{"calibration", Wording::tr("Calibration")},
-                                                         {"labeling", Wording::tr("Campaign")},
-                                                         {"active", Wording::tr("Active")},
-                                                         {"paused", Wording::tr("Paused")},
-                                                         {"finished", Wording::tr("Finished")},
-                                                         {"pass", Wording::tr("✓ Pass")},
-                                                         {"fail", Wording::tr("✗ Fail")},
-                                                         {"inconclusive", Wording::tr("? Inconclusive")},
-                                                         {"learn", Wording::tr("Learning")},
-                                                         {"check", Wording::tr("Check")},
-                                                         {"audit", Wording::tr("Audit")},
-                                                         {"import", Wording::tr("Imported")},
-                                                         {"drift", Wording::tr("Drift check")},
-                                                         {"overlap", Wording::tr("Second opinion")},
-                                                         {"help", Wording::tr("Call for help")},
-                                                         {"answered", Wording::tr("Answered")},
-                                                         {"skipped", Wording::tr("Skipped")},
-                                                         {"unreachable", Wording::tr("Unreachable")},
-                                                         {"fault", Wording::tr("Robot fault")},
-                                                         {"unknown", Wording::tr("Unknown")},
-                                                         {"people", Wording::tr("People")},
-                                                         {"robots", Wording::tr("Robots")},
-                                                         {"all", Wording::tr("Anyone")},
-                                                         {"idle", Wording::tr("Idle")},
-                                                         {"running", Wording::tr("Running")},
-                                                         {"waiting", Wording::tr("Waiting for a person")}};
-  const auto found = kTerms.find(wire_name);
-  return found == kTerms.end() ? wire_name : found->second;
+std::string term(api::StudyKind kind) { return word_for(kind, Wording::tr("Calibration"), Wording::tr("Campaign")); }
+
+std::string term(api::State state) {
+  return word_for(state, Wording::tr("Active"), Wording::tr("Paused"), Wording::tr("Finished"));
 }
 
-std::string progress_text(const Json& status) {
-  std::string samples = plain_text(status, "samples");
-  if (part(status, "max_samples").is_null()) return samples;
-  return Wording::tr("{} of {}", samples, plain_text(status, "max_samples"));
+std::string term(api::Verdict verdict) {
+  return word_for(verdict, Wording::tr("✓ Pass"), Wording::tr("✗ Fail"), Wording::tr("? Inconclusive"));
 }
 
-std::string size_text(double mm) {
-  return fmt::format("{:.{}f} mm", mm, std::abs(mm) < 1 ? 2 : std::abs(mm) < 100 ? 1 : 0);
+std::string term(api::Purpose purpose) {
+  return word_for(purpose, Wording::tr("Learning"), Wording::tr("Check"), Wording::tr("Drift check"),
+                  Wording::tr("Audit"), Wording::tr("Second opinion"), Wording::tr("Call for help"),
+                  Wording::tr("Imported"));
 }
 
-std::string plain_text(const Json& object, const char* key) {
-  const Json& value = part(object, key);
-  return value.is_null() ? kUnknown : value.is_string() ? value.get<std::string>() : value.dump();
+std::string term(api::Outcome outcome) {
+  return word_for(outcome, Wording::tr("Answered"), Wording::tr("Skipped"), Wording::tr("Unreachable"),
+                  Wording::tr("Robot fault"), Wording::tr("Unknown"));
 }
 
-std::string number_text(const Json& object, const char* key, int decimals, bool with_sign) {
-  if (!part(object, key).is_number()) return kUnknown;
-  const double steps = std::pow(10.0, decimals), value = std::round(object[key].get<double>() * steps) / steps;
-  return fmt::format("{}{:.{}f}", value < 0 ? "−" : with_sign ? "+" : "", std::abs(value), decimals);
+std::string term(api::Workers workers) {
+  return word_for(workers, Wording::tr("People"), Wording::tr("Robots"), Wording::tr("Anyone"));
 }
 
-std::string percent_text(const Json& object, const char* key) {
-  return part(object, key).is_number() ? fmt::format("{:.1f}%", 100 * object[key].get<double>()) : kUnknown;
+std::string term(api::RobotState state) {
+  return word_for(state, Wording::tr("Idle"), Wording::tr("Running"), Wording::tr("Waiting"));
 }
 
-std::string size_text(const Json& object, const char* key) {
-  return part(object, key).is_number() ? size_text(object[key].get<double>()) : kUnknown;
+std::string term(api::ColumnRole role) {
+  return word_for(role, Wording::tr("Item's name"), Wording::tr("Known label"), Wording::tr("Picture"),
+                  Wording::tr("Group"), Wording::tr("Feature"), Wording::tr("Feature"), Wording::tr("Not used"));
 }
 
-std::string time_text(const Json& object, const char* key) {
-  return part(object, key).is_string() ? Wording::time(object[key]) : kUnknown;
+std::string progress_text(std::int64_t count, std::optional<std::int64_t> budget) {
+  return budget ? Wording::tr("{} of {}", count, *budget) : std::to_string(count);
 }
 
-const Json& part(const Json& object, const char* key) {
-  static const Json kAbsent;
-  const auto found = object.find(key);
-  return found == object.end() ? kAbsent : *found;
+std::string number_text(std::optional<double> value, int decimals, bool with_sign) {
+  if (!value || std::isnan(*value)) return kUnknown;
+  const double steps = std::pow(10.0, decimals), rounded = std::round(*value * steps) / steps;
+  return fmt::format("{}{:.{}f}", rounded < 0 ? "−" : with_sign ? "+" : "", std::abs(rounded), decimals);
 }
 
-std::vector<double> numbers(const Json& list) {
-  std::vector<double> values;
-  values.reserve(list.size());
-  for (const Json& value : list) values.push_back(value.is_null() ? NAN : value.get<double>());
-  return values;
+std::string percent_text(std::optional<double> share) {
+  return share && !std::isnan(*share) ? fmt::format("{:.1f}%", 100 * *share) : kUnknown;
 }
+
+std::string size_text(std::optional<double> mm) {
+  if (!mm || std::isnan(*mm)) return kUnknown;
+  return fmt::format("{:.{}f} mm", *mm, std::abs(*mm) < 1 ? 2 : std::abs(*mm) < 100 ? 1 : 0);
+}
+
+std::string time_text(std::optional<Time> time) { return time ? Wording::time(*time) : kUnknown; }
 
 }  // namespace leadline::summary

@@ -32,6 +32,8 @@ std::string term(api::Verdict verdict);
 std::string term(api::Purpose purpose);
 std::string term(api::Outcome outcome);
 std::string term(api::Workers workers);
+std::string term(api::RobotState state);
+std::string term(api::ColumnRole role);
 
 /// "12 of 24", or "12" where there is no budget.
 std::string progress_text(std::int64_t count, std::optional<std::int64_t> budget);
