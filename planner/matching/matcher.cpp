@@ -6,12 +6,30 @@
 #include <numbers>
 #include <stdexcept>
 
+#include <boost/math/special_functions/erf.hpp>
 #include <fmt/core.h>
 
 #include "planner/numeric/parallel.hpp"
 
 namespace leadline::planner {
 namespace {
+
+constexpr std::size_t kStrangerDraws = 40'000;
+
+/// Of the rate that is asked for, thresholds aim at this share. The rest allows for their being estimated from few
+/// identities, and with encoders other than the one in use.
+constexpr double kShareOfRate = 0.5;
+
+/// What training holds out of eight identities. With fewer, no rate can be promised.
+constexpr std::size_t kFewestPairs = 7;
+
+std::size_t pairs_among(std::size_t identities) { return identities * (identities - 1) / 2; }
+
+/// Where a share lies among a ScoreTail's entries.
+double place_of(double share) { return std::max(0.0, -std::log2(share) - 1); }
+
+/// The score at a place, in standard deviations over √2, if scores were normal.
+double normal_score(double place) { return boost::math::erfc_inv(std::exp2(-place)); }
 
 /// Scores on held-out identities. A gallery may hold one view of an identity or many, and their scores differ.
 struct HeldOutScores {
@@ -42,7 +60,7 @@ HeldOutScores score_held_out(const Encoder& encoder, const IdentityViews& views,
 
   const PairSampler pairs(views.identities);
   HeldOutScores scores;
-  for (std::size_t draw = 0; draw < 40'000; ++draw) {
+  for (std::size_t draw = 0; draw < kStrangerDraws; ++draw) {
     const auto [row, stranger] = pairs.different(random);
     scores.one_view.strangers.push_back(static_cast<float>(ratio(singles[row], singles[stranger])));
     scores.fused.strangers.push_back(static_cast<float>(ratio(singles[row], fused[half_of[stranger]])));
@@ -65,6 +83,31 @@ ScoreTail worse_tail(const std::vector<HeldOutScores>& folds, std::vector<float>
   ScoreTail worse = tail(&HeldOutScores::one_view);
   std::ranges::transform(worse.scores, tail(&HeldOutScores::fused).scores, worse.scores.begin(), std::ranges::max);
   return worse;
+}
+
+/// The score that a stranger seldom reaches against any identity of the gallery. Those identities are strangers to each
+/// other, so where they make more pairs than training held out, they say more of the rare scores.
+double stranger_threshold(const Matcher& matcher, const IdentityViews& gallery, std::span<const Embedding> views,
+                          std::span<const LikelihoodRatio::Prepared> known, double rate) {
+  const double share = rate / static_cast<double>(known.size());  // A stranger has a chance against each.
+  const std::size_t pairs = std::min(pairs_among(known.size()), kStrangerDraws / 5);
+  if (matcher.identity_pairs > 0 && std::max(pairs, matcher.identity_pairs) < kFewestPairs) {
+    throw std::invalid_argument(
+        "the matcher learnt from too few identities to keep a false-accept rate; train it on 8 or more, or better on "
+        "dozens");
+  }
+  if (pairs <= std::max(matcher.identity_pairs, kFewestPairs))
+    return matcher.strangers.at(share, matcher.identity_pairs);
+
+  const LikelihoodRatio ratio(matcher.encoder.population);
+  const PairSampler sampler(gallery.identities);
+  Random random(1);
+  std::vector<float> scores(std::min(kStrangerDraws, 50 * pairs));
+  for (float& score : scores) {
+    const auto [row, stranger] = sampler.different(random);
+    score = static_cast<float>(ratio(ratio.prepare(views[row]), known[gallery.identities[stranger]]));
+  }
+  return std::max(matcher.strangers.at(share), ScoreTail::of(std::move(scores)).at(share, pairs));
 }
 
 void check_query_options(const QueryOptions& options) {
@@ -97,7 +140,7 @@ ScoreTail ScoreTail::of(std::vector<float> sample) {
 }
 
 double ScoreTail::at(double share) const {
-  const double place = std::max(0.0, -std::log2(share) - 1);
+  const double place = place_of(share);
   const std::size_t last = scores.size() - 1;
   if (const auto below = static_cast<std::size_t>(place); below < last) {
     return std::lerp(scores[below], scores[below + 1], place - static_cast<double>(below));
@@ -107,6 +150,16 @@ double ScoreTail::at(double share) const {
   const double slope =
       std::max(std::numbers::ln2, (scores[last] - scores[middle]) / static_cast<double>(last - middle));
   return scores[last] + slope * (place - static_cast<double>(last));
+}
+
+double ScoreTail::at(double share, std::size_t identity_pairs) const {
+  const double place = place_of(share);
+  const double shown = std::max(1.0, std::floor(place_of(2 / std::max(1.0, static_cast<double>(identity_pairs)))));
+  const double last = std::min(shown, static_cast<double>(scores.size() - 1)), first = std::max(0.0, last - 3);
+  if (place <= last) return at(share);
+  const double end = scores[static_cast<std::size_t>(last)], start = scores[static_cast<std::size_t>(first)];
+  const double spread = (end - start) / (normal_score(last) - normal_score(first));
+  return std::max(at(share), end + spread * (normal_score(place) - normal_score(last)));
 }
 
 Matcher train_matcher(const IdentityViews& views, MatchingMethod method, std::uint64_t seed) {
@@ -125,6 +178,8 @@ Matcher train_matcher(const IdentityViews& views, MatchingMethod method, std::ui
   });
   matcher.strangers = worse_tail(scores, &HeldOutScores::Kind::strangers);
   matcher.misses = worse_tail(scores, &HeldOutScores::Kind::misses);
+  for (const IdentityFold& fold : folds)
+    matcher.identity_pairs += pairs_among(group_rows(fold.held_out.identities).size());
   return matcher;
 }
 
@@ -132,14 +187,14 @@ QueryAnswers query_gallery(const Matcher& matcher, const IdentityViews& gallery,
                            const QueryOptions& options) {
   check_query_options(options);
   const LikelihoodRatio ratio(matcher.encoder.population);
-  const std::vector<Embedding> known = fuse_identities(matcher.encoder.embed(gallery.matrix()), gallery.identities);
+  const std::vector<Embedding> views = matcher.encoder.embed(gallery.matrix());
+  const std::vector<Embedding> known = fuse_identities(views, gallery.identities);
   const auto prepared = ratio.prepare(known);
   const std::vector<Embedding> asked = matcher.encoder.embed(queries);
 
-  // A stranger has a chance against every identity, so each gets its share of the rate.
-  QueryAnswers answers{.same_above =
-                           matcher.strangers.at(options.false_accept_rate / static_cast<double>(known.size()))};
-  answers.different_below = std::min(answers.same_above, -matcher.misses.at(options.false_accept_rate));
+  const double rate = kShareOfRate * options.false_accept_rate;
+  QueryAnswers answers{.same_above = stranger_threshold(matcher, gallery, views, prepared, rate)};
+  answers.different_below = std::min(answers.same_above, -matcher.misses.at(rate));
   answers.rows.resize(asked.size());
   parallel_for(asked.size(), [&](std::size_t row) {
     const auto query = ratio.prepare(asked[row]);

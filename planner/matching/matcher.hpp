@@ -17,21 +17,26 @@ struct ScoreTail {
 
   /// The score that this share exceeds. Past the last entry, the tail is taken to be exponential.
   [[nodiscard]] double at(double share) const;
+
+  /// The same for scores among only this many pairs of identities. However many views those have, they show nothing
+  /// rarer than a look-alike pair or two, so from there on the tail is taken to be normal.
+  [[nodiscard]] double at(double share, std::size_t identity_pairs) const;
 };
 
 /// An encoder, and how it scores identities that it was not trained on.
 struct Matcher {
   Encoder encoder;
-  ScoreTail strangers;  ///< Of pairs of two identities.
-  ScoreTail misses;     ///< Of pairs of one identity, negated.
+  ScoreTail strangers;             ///< Of pairs of two identities.
+  ScoreTail misses;                ///< Of pairs of one identity, negated.
+  std::size_t identity_pairs = 0;  ///< Behind `strangers`. Zero where it is not known, which counts as very few.
 };
 
 /// The encoder learns from all identities, and the tails come from encoders that each left some out.
 Matcher train_matcher(const IdentityViews& views, MatchingMethod method, std::uint64_t seed);
 
 struct QueryOptions {
-  /// The chance that a stranger is called the same as any identity in the gallery. It is also the chance that a known
-  /// identity is called different.
+  /// The most that a stranger's chance may be of being called the same as any identity in the gallery. It also bounds
+  /// the chance that a known identity is called different.
   double false_accept_rate = 0.01;
   double least_quality = kLeastQuality;
   std::size_t best = 3;  ///< How many identities to return.
@@ -58,7 +63,8 @@ struct QueryAnswers {
 };
 
 /// Compares each row of `queries` with each identity of `gallery`, whose views are fused. Throws
-/// std::invalid_argument for options out of range.
+/// std::invalid_argument for options out of range, and where matcher and gallery both have too few identities to set a
+/// threshold.
 QueryAnswers query_gallery(const Matcher& matcher, const IdentityViews& gallery, const MatrixView& queries,
                            const QueryOptions& options);
 

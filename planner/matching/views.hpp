@@ -48,7 +48,7 @@ class PairSampler {
     std::size_t second;
   };
 
-  /// `identities` must outlive it, and hold two identities, of which one has two views.
+  /// `identities` must outlive it, and hold two identities, of which one has two views if `same` is called.
   explicit PairSampler(std::span<const int> identities);
 
   Pair same(Random& random) const;

@@ -26,6 +26,61 @@ inline planner::IdentityViews gaussian_identities(std::size_t identities, std::s
   return made;
 }
 
+/// Vectors such as a network gives, which a matcher's independent Gaussians describe only roughly: identities vary
+/// along a few factors, and views along others, such as pose, and by noise of their own.
+class IdentityWorld {
+ public:
+  struct Options {
+    std::size_t width = 64;
+    std::size_t factors = 32;
+    double decay = 0.5;        ///< Factor k has a spread of (k + 1)^-decay.
+    std::size_t families = 0;  ///< Of look-alikes, which share three quarters of their variance.
+    double pose = 0.3;
+    double noise = 0.25;
+    double uneven = 0.3;  ///< The standard deviation of the log of a view's noise.
+  };
+
+  IdentityWorld(const Options& options, std::uint64_t seed) : options_(options), random_(seed) {
+    directions_.resize((options.factors + kPoses) * options.width);
+    for (double& value : directions_) value = random_.normal();
+  }
+
+  /// Of the identities numbered from `first`. Each call draws new views.
+  planner::IdentityViews views(std::size_t first, std::size_t identities, std::size_t views) {
+    planner::IdentityViews made{options_.width};
+    for (std::size_t row = 0; row < identities * views; ++row) {
+      const std::vector<double> vector = view_of(first + row % identities);
+      made.vectors.insert(made.vectors.end(), vector.begin(), vector.end());
+      made.identities.push_back(static_cast<int>(row % identities));
+    }
+    return made;
+  }
+
+ private:
+  static constexpr std::size_t kPoses = 4;
+
+  std::vector<double> view_of(std::size_t identity) {
+    planner::Random own = identities_.fork(identity);
+    planner::Random family = identities_.fork(~own.below(std::max<std::size_t>(options_.families, 1)));
+    const double noise = options_.noise * std::exp(options_.uneven * random_.normal());
+    std::vector<double> vector(options_.width);
+    for (double& value : vector) value = noise * random_.normal();
+    for (std::size_t k = 0; k < options_.factors + kPoses; ++k) {
+      const double trait = options_.families > 0 ? 0.866 * family.normal() + 0.5 * own.normal() : own.normal();
+      const double weight =
+          k < options_.factors ? trait * std::pow(k + 1, -options_.decay) / 2 : options_.pose * random_.normal() / 2;
+      for (std::size_t column = 0; column < options_.width; ++column)
+        vector[column] += weight * directions_[k * options_.width + column];
+    }
+    return vector;
+  }
+
+  Options options_;
+  planner::Random random_;
+  planner::Random identities_ = random_.fork(1);
+  std::vector<double> directions_;
+};
+
 /// Adds Gaussian noise to each row: `levels[row]` times each column's standard deviation.
 inline planner::IdentityViews degraded(planner::IdentityViews views, const std::vector<double>& levels) {
   planner::Random random(17);
