@@ -8,6 +8,8 @@ namespace leadline::planner {
 
 /// What decides the work of one prediction or pick.
 struct Workload {
+  static constexpr std::size_t kMostPicks = 1000;
+
   LabelingOptions options;
   std::size_t features = 0;
   std::size_t labels = 0;
