@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -103,8 +104,9 @@ std::optional<Extent> grow(const DepthFrame& frame, const Patch& patch, const Se
   std::optional<Surface> surface = dominant_surface(seed.points, min_tolerance);
   std::vector<int> cells;
   for (int round = 0; round < 3 && surface; ++round) {
-    cells = patch.follow(*surface, seed.region);
+    const std::vector<int> before = std::exchange(cells, patch.follow(*surface, seed.region));
     surface = refit(patch, cells, *surface, min_tolerance);
+    if (cells == before) break;
   }
   if (!surface) return std::nullopt;
   return Extent{*surface, cells, patch.cell_area() * static_cast<double>(cells.size())};
@@ -176,6 +178,8 @@ void check_aim(const DepthFrame& frame, const Pixel& corner) {
 
 }  // namespace
 
+double tilt_of(const Slope& slope) { return std::atan(std::hypot(slope.x, slope.y)) * 180 / std::numbers::pi; }
+
 Board find_board(const DepthFrame& frame, const Aim& aim) {
   const Intrinsics lens = frame.intrinsics.value_or(centred_intrinsics(frame.width, frame.height, kAssumedFovDeg));
   const Region* region = std::get_if<Region>(&aim);
@@ -211,11 +215,12 @@ Board find_board(const DepthFrame& frame, const Aim& aim) {
   if (!(on_axis > 0) || !is_flat(surface, at_aim_mm)) refuse_as_no_board();
   if (region == nullptr) check_nothing_before(surface, core);
 
+  const Slope slope{-plane.per_x * lens.fx / on_axis, -plane.per_y * lens.fy / on_axis};
   const std::vector<Pixel> measured_outline = patch.outline(found->cells);
   return {.reading_mm = 1 / on_axis,
           .reading_sd_mm = standard_error(relief, found->cells, patch.in_cells({lens.cx, lens.cy})) / on_axis,
-          .tilt_deg =
-              std::atan2(std::hypot(plane.per_x * lens.fx, plane.per_y * lens.fy), on_axis) * 180 / std::numbers::pi,
+          .tilt_deg = tilt_of(slope),
+          .slope = slope,
           .fill_rate = std::min(patch.fill_rate(measured_outline), seed.fill_rate),
           .plane_rms_mm = surface.rms * at_aim_mm,
           .outline =

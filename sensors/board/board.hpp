@@ -38,11 +38,21 @@ struct CaptureRefused : std::invalid_argument {
 /// Stands in for the lens of a frame that has no intrinsics. It affects the tilt and never the reading.
 inline constexpr double kAssumedFovDeg = 70;
 
+/// How much a plane's depth grows for each millimetre to the right, and downwards.
+struct Slope {
+  double x = 0;
+  double y = 0;
+};
+
+/// In degrees, between the plane's normal and the optical axis.
+double tilt_of(const Slope& slope);
+
 /// The board in one frame.
 struct Board {
   double reading_mm = 0;     ///< Where the optical axis meets the board's plane.
   double reading_sd_mm = 0;  ///< The standard error that the frame's own roughness gives the reading.
   double tilt_deg = 0;       ///< Between that plane's normal and the axis.
+  Slope slope;
   /// The share of pixels that have depth, on the board or at its aim, whichever is lower.
   double fill_rate = 0;
   double plane_rms_mm = 0;

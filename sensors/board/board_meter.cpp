@@ -82,7 +82,8 @@ void BoardMeter::add(const DepthFrame& frame) {
     return;
   }
   move_on_to(board);
-  figures_.push_back({board.reading_mm, board.reading_sd_mm, board.tilt_deg, board.fill_rate, board.plane_rms_mm});
+  figures_.push_back(
+      {board.reading_mm, board.reading_sd_mm, board.slope.x, board.slope.y, board.fill_rate, board.plane_rms_mm});
   const ProbeGrid grid(board.measured);
   for (int index = 0; index < std::ssize(probes_); ++index) {
     const int x = board.measured.x + index % grid.columns * grid.step,
@@ -141,7 +142,8 @@ BoardMeasurement BoardMeter::result() const {
   Board& board = measurement.board;
   board.reading_mm = median(measurement.readings_mm);
   board.reading_sd_mm = median(all(&Figures::reading_sd_mm));
-  board.tilt_deg = median(all(&Figures::tilt_deg));
+  board.slope = {median(all(&Figures::slope_x)), median(all(&Figures::slope_y))};
+  board.tilt_deg = tilt_of(board.slope);  // Noise tilts each frame, but not the same way.
   board.fill_rate = median(all(&Figures::fill_rate));
   board.plane_rms_mm = median(all(&Figures::plane_rms_mm));
   measurement.wall_pull_mm = wall_pull() * board.reading_mm;

@@ -45,7 +45,7 @@ class BoardMeter {
   };
 
   struct Figures {
-    double reading_mm, reading_sd_mm, tilt_deg, fill_rate, plane_rms_mm;
+    double reading_mm, reading_sd_mm, slope_x, slope_y, fill_rate, plane_rms_mm;
   };
 
   void add_probe(std::size_t index, const Probe& more);

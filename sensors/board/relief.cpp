@@ -1,15 +1,17 @@
 #include "sensors/board/relief.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
 #include <numeric>
+#include <span>
 
 namespace leadline::sensors {
 namespace {
 
 /// In standard errors. It is this high because thousands of rectangles are tried.
-constexpr double kMinSignificance = 5.5;
+constexpr double kMinSignificance = 5;
 constexpr int kMinCells = 12;
 
 struct Sample {
@@ -100,10 +102,10 @@ class SummedArea {
   std::vector<Sums> sums_;
 };
 
-/// What one cell adds to the variance of a sum over many, from overlapping blocks of detrended samples.
-double long_run_variance(const Relief& grid, const Samples& samples) {
-  const int side = std::max(2, std::max(grid.columns, grid.rows) / 8);
-  const SummedArea table(grid, samples);
+/// The side, in cells, of the smallest blocks in which noise is judged.
+int block_side(const Relief& grid) { return std::max(2, std::max(grid.columns, grid.rows) / 8); }
+
+double block_variance(const Relief& grid, const SummedArea& table, int side) {
   double squares = 0, count = 0;
   for (int y = 1 - side; y < grid.rows; ++y) {
     for (int x = 1 - side; x < grid.columns; ++x) {
@@ -112,8 +114,37 @@ double long_run_variance(const Relief& grid, const Samples& samples) {
       squares += block.value * block.value, count += block.count;
     }
   }
-  const double taken_by_trend = std::min(0.5, 3.0 * side * side / static_cast<double>(samples.size()));
+  const double taken_by_trend = std::min(0.5, 3.0 * side * side / table.over(0, 0, grid.columns, grid.rows).count);
   return squares / count / (1 - taken_by_trend);
+}
+
+/// What one cell adds to the variance of a sum over many, from overlapping blocks of detrended samples. Blocks of two
+/// sizes are tried, since small ones miss wide blotches and large ones are few.
+double long_run_variance(const Relief& grid, const Samples& samples) {
+  const SummedArea table(grid, samples);
+  return std::max(block_variance(grid, table, block_side(grid)), block_variance(grid, table, 2 * block_side(grid)));
+}
+
+double dot(const Samples& a, const Samples& b) {
+  return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0, std::plus(),
+                               [](const Sample& one, const Sample& other) { return one.value * other.value; });
+}
+
+/// How much of the squares a quadratic surface explains, such as a lens makes of a flat wall.
+double squares_explained_by_bend(const Samples& detrended, const Trend& trend) {
+  std::vector<Samples> terms(3, detrended);
+  double explained = 0;
+  for (std::size_t index = 0; index < terms.size(); ++index) {
+    Samples& term = terms[index];
+    for (Sample& at : term) at.value = std::array{at.x * at.x, at.x * at.y, at.y * at.y}[index];
+    trend.remove_from(term);
+    for (const Samples& earlier : std::span(terms).first(index)) {
+      const double shared = dot(term, earlier) / (dot(earlier, earlier) + 1);
+      for (std::size_t cell = 0; cell < term.size(); ++cell) term[cell].value -= shared * earlier[cell].value;
+    }
+    explained += std::pow(dot(term, detrended), 2) / (dot(term, term) + 1);
+  }
+  return explained;
 }
 
 /// A rectangle of cells, fitted as a step on top of a plane.
@@ -157,14 +188,15 @@ Step best_step(const Relief& grid, const Samples& detrended, const Trend& trend,
 }
 
 /// Cuts off, from sixteen directions, whatever lies behind `level` on average. A board may be turned, or round.
-void trim(Samples& samples, double level) {
+/// A slanting cut must gain `least_gain`, or it would only follow the noise and leave the board too near.
+void trim(Samples& samples, double level, double least_gain) {
   for (const int sixteenths : {0, 8, 4, 12, 2, 10, 6, 14, 1, 9, 5, 13, 3, 11, 7, 15}) {
     const double x = std::cos(sixteenths * std::numbers::pi / 8), y = std::sin(sixteenths * std::numbers::pi / 8);
     const auto reach = [&](const Sample& sample) {
       return static_cast<float>(x * (sample.x + 1) + y * (sample.y + 1));
     };
     std::ranges::sort(samples, {}, reach);
-    double behind = 0, most_behind = 0;
+    double behind = 0, most_behind = sixteenths % 4 == 0 ? 0 : least_gain;
     std::size_t kept = samples.size();
     for (std::size_t left = samples.size(); left-- > 1;) {
       behind += samples[left].value - level;
@@ -221,19 +253,21 @@ std::optional<RaisedArea> find_raised_area(const Relief& relief, const Pixel& ai
   const Trend trend(samples);
   trend.remove_from(samples);
   const Step step = best_step(relief, samples, trend, centre);
-  if (step.height < kMinStepHeight) return std::nullopt;
+  if (step.height < kMinStepHeight || step.squares_explained < squares_explained_by_bend(samples, trend))
+    return std::nullopt;
 
   for (Sample& sample : samples) sample.value += step.holds(sample) ? step.height : 0;
   trend.remove_from(samples);
-  if (step.squares_explained < kMinSignificance * kMinSignificance * long_run_variance(relief, samples))
-    return std::nullopt;
+  const double variance = long_run_variance(relief, samples);
+  const double few_blocks = 1 + 8 * std::pow(block_side(relief), 2) / static_cast<double>(samples.size());
+  if (step.squares_explained < kMinSignificance * kMinSignificance * variance * few_blocks) return std::nullopt;
   // The wall is now at 0, and the board at -height.
   for (Sample& sample : samples) sample.value -= step.holds(sample) ? step.height : 0;
 
   const Step wider{step.left - 1, step.top - 1, step.right + 1, step.bottom + 1};
   Samples raised;
   std::ranges::copy_if(samples, std::back_inserter(raised), [&](const Sample& sample) { return wider.holds(sample); });
-  trim(raised, -step.height / 2);
+  trim(raised, -step.height / 2, 2 * variance / step.height);
   const Mask mask(relief, raised);
   const bool misses_aim = !mask.holds(centre) && !std::isnan(relief.misfits[mask.cell_of(centre)]);
   if (misses_aim || edge_height(samples, mask) < 0.6 * step.height) return std::nullopt;

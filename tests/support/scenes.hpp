@@ -23,14 +23,16 @@ struct StereoScene {
   double gap_mm = 100;  ///< From the board's farthest point to the wall.
   double noise_mm = 30;
   double blotch = 6;
+  double pattern_mm = 0;  ///< Blotches three times as wide, which stay in every frame.
+  std::uint64_t pattern_seed = 0;
   double step_mm = 1;
   double bulge_mm = 0;  ///< How much nearer the lens makes the image's middle look, over a tenth of its width.
 
   sensors::DepthFrame render(std::uint64_t seed) const {
     constexpr double kRadians = std::numbers::pi / 180;
     const sensors::Intrinsics lens = sensors::centred_intrinsics(width, height, 87);
-    planner::Random random(seed);
-    const Blotches noise(*this, random), holes(*this, random);
+    planner::Random random(seed), fixed(~pattern_seed);
+    const Blotches noise(*this, blotch, random), holes(*this, blotch, random), pattern(*this, 3 * blotch, fixed);
     const double slope = std::tan(tilt_deg * kRadians) / lens.fx, cos = std::cos(turn_deg * kRadians),
                  sin = std::sin(turn_deg * kRadians);
     const double reach = std::abs(off_axis) + std::hypot(board_width, board_height) / 2;
@@ -44,7 +46,8 @@ struct StereoScene {
         const bool on_board = std::abs((u - off_axis) * cos + v * sin) < board_width / 2 &&
                               std::abs(v * cos - (u - off_axis) * sin) < board_height / 2;
         const double bend_mm = bulge_mm * (1 - std::exp(-(u * u + v * v) / (0.01 * width * width)));
-        const double z_mm = (on_board ? distance_mm / (1 - slope * u) : wall_mm) + bend_mm + noise_mm * noise.at(x, y);
+        const double z_mm = (on_board ? distance_mm / (1 - slope * u) : wall_mm) + bend_mm +
+                            pattern_mm * pattern.at(x, y) + noise_mm * noise.at(x, y);
         counts[y * width + x] = static_cast<std::uint16_t>(std::lround(step_mm * std::round(z_mm / step_mm)));
       }
     }
@@ -54,8 +57,8 @@ struct StereoScene {
  private:
   /// Smooth noise of variance 1 on average.
   struct Blotches {
-    Blotches(const StereoScene& scene, planner::Random& random)
-        : size(scene.blotch),
+    Blotches(const StereoScene& scene, double size, planner::Random& random)
+        : size(size),
           left(0.375 * scene.width - 1 - size * random.uniform()),
           top(scene.height / 2.0 - scene.width / 8.0 - 1 - size * random.uniform()),
           columns(static_cast<int>((scene.width / 4.0 + 2) / size) + 3),
