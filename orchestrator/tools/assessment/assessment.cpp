@@ -10,58 +10,54 @@
 namespace leadline {
 namespace {
 
-Json describe_scores(const planner::ClassScores& scores) {
-  return {{"accuracy", scores.accuracy.value},
-          {"accuracy_lower", scores.accuracy.lower},
-          {"accuracy_upper", scores.accuracy.upper},
-          {"nll", scores.nll},
-          {"brier", scores.brier},
-          {"ece", scores.ece},
-          {"bins", describe_bins(scores)}};
+ClassifierScores classifier_scores(const planner::ClassScores& scores) {
+  std::vector<api::ReliabilityBin> bins;
+  for (const planner::ReliabilityBin& bin : scores.bins) {
+    const auto index = static_cast<double>(bins.size());
+    bins.push_back({index / planner::kReliabilityBins, (index + 1) / planner::kReliabilityBins,
+                    static_cast<std::int64_t>(bin.frequency.trials), bin.mean_probability, bin.frequency.value});
+  }
+  return {
+      scores.accuracy.value, scores.accuracy.lower, scores.accuracy.upper, scores.nll, scores.brier, scores.ece, bins};
 }
 
-void add_class_figures(const PredictionTable& predictions, double threshold, Assessment& assessment) {
+ClassifierFigures classifier_figures(const PredictionTable& predictions, double threshold) {
   const planner::TemperatureScaling scaling = planner::assess_temperature(predictions.class_predictions());
-  assessment.fit.temperature = scaling.temperature;
-  Json& figures = assessment.figures;
-  figures.update(describe_scores(scaling.before));
-  figures["classes"] = predictions.classes;
-  figures["binning"] =
-      fmt::format("{} equal bins of the probability of {}", planner::kReliabilityBins,
-                  predictions.classes.size() == 2 ? "class " + predictions.classes[1] : "the likeliest class");
-  figures["temperature"] = scaling.temperature;
-  if (scaling.after) figures["after"] = describe_scores(*scaling.after);
   const auto in_sets = std::ranges::count_if(predictions.probabilities, [=](double p) { return 1 - p <= threshold; });
-  figures["mean_set_size"] = static_cast<double>(in_sets) / static_cast<double>(predictions.rows());
+  ClassifierFigures figures{.scores = classifier_scores(scaling.before),
+                            .classes = predictions.classes,
+                            .by_class = class_figures(predictions.class_predictions(), predictions.classes),
+                            .binning = fmt::format("{} equal bins of the probability of {}", planner::kReliabilityBins,
+                                                   predictions.classes.size() == 2 ? "class " + predictions.classes[1]
+                                                                                   : "the likeliest class"),
+                            .temperature = scaling.temperature,
+                            .mean_set_size = static_cast<double>(in_sets) / predictions.rows()};
+  figures.base_rate = base_rate_scores(figures.by_class);
+  if (scaling.after) figures.after = {classifier_scores(*scaling.after)};
+  return figures;
 }
 
-void add_value_figures(const PredictionTable& predictions, double threshold, Json& figures) {
+RegressionFigures regression_figures(const PredictionTable& predictions, double threshold) {
   const auto rows = static_cast<double>(predictions.rows());
-  double bias = 0;
+  RegressionFigures figures;
   double squares = 0;
-  double width = 0;
   for (std::size_t row = 0; row < predictions.rows(); ++row) {
     const planner::Band& band = predictions.bands[row];
     const double miss = (band.lower + band.upper) / 2 - predictions.truths[row];
-    bias += miss / rows;
+    figures.bias += miss / rows;
     squares += miss * miss / rows;
-    width += (band.widened(threshold).upper - band.widened(threshold).lower) / rows;
+    figures.mean_width += (band.widened(threshold).upper - band.widened(threshold).lower) / rows;
   }
-  figures.update({{"bias", bias}, {"rmse", std::sqrt(squares)}, {"mean_width", threshold_json(width)}});
+  figures.rmse = std::sqrt(squares);
+  return figures;
 }
 
 }  // namespace
 
-Json describe_bins(const planner::ClassScores& scores) {
-  Json bins = Json::array();
-  for (const planner::ReliabilityBin& bin : scores.bins) {
-    bins.push_back({{"lower", static_cast<double>(bins.size()) / planner::kReliabilityBins},
-                    {"upper", static_cast<double>(bins.size() + 1) / planner::kReliabilityBins},
-                    {"count", bin.frequency.trials},
-                    {"confidence", bin.mean_probability},
-                    {"frequency", bin.frequency.value}});
-  }
-  return bins;
+SavedFit Assessment::fit() const {
+  SavedFit saved{score, alpha, adaptive ? adaptive->next_threshold : threshold, rows};
+  if (classifier) saved.classifier = {classifier->classes, classifier->temperature};
+  return saved;
 }
 
 Assessment assess_table(const Table& table, const AssessOptions& options) {
@@ -70,23 +66,18 @@ Assessment assess_table(const Table& table, const AssessOptions& options) {
   const std::vector<double> scores = predictions.scores();
   const double threshold = planner::conformal_threshold(scores, options.alpha);
 
-  Assessment assessment{.figures = {{"rows", scores.size()},
-                                    {"score", kScoreNames[static_cast<int>(predictions.score)]},
-                                    {"alpha", options.alpha},
-                                    {"threshold", threshold_json(threshold)},
-                                    {"rows_needed", rows_needed},
-                                    {"coverage", describe_coverage(group_for_coverage(table, predictions, options.by),
-                                                                   scores, threshold)}},
-                        .fit = {predictions.score, options.alpha, threshold, scores.size(), predictions.classes}};
+  Assessment assessment{.rows = scores.size(),
+                        .score = predictions.score,
+                        .alpha = options.alpha,
+                        .threshold = threshold,
+                        .rows_needed = rows_needed,
+                        .coverage = coverage_by_group(table, predictions, options.by, scores, threshold)};
   if (predictions.has_classes()) {
-    add_class_figures(predictions, threshold, assessment);
+    assessment.classifier = classifier_figures(predictions, threshold);
   } else {
-    add_value_figures(predictions, threshold, assessment.figures);
+    assessment.regression = regression_figures(predictions, threshold);
   }
-  if (options.adaptive) {
-    assessment.figures["adaptive"] =
-        describe_stream(scores, options.alpha, *options.adaptive, assessment.fit.threshold);
-  }
+  if (options.adaptive) assessment.adaptive = coverage_along_stream(scores, options.alpha, *options.adaptive);
   return assessment;
 }
 

@@ -6,7 +6,6 @@
 #include <map>
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 #include "orchestrator/formats/table/spelling.hpp"
 #include "planner/assessment/adaptive.hpp"
@@ -17,6 +16,12 @@ namespace {
 constexpr std::size_t kCoverageBands = 5;
 constexpr std::size_t kMostCoverageGroups = 256;
 constexpr std::size_t kStreamStretches = 40;
+
+struct CoverageGroups {
+  std::string by;
+  std::vector<std::string> names;
+  std::vector<int> of_row;
+};
 
 /// Bands with about as many rows each, or each value where there are few. Equal values stay together.
 CoverageGroups group_numbers(std::string by, const std::vector<double>& values) {
@@ -61,7 +66,7 @@ CoverageGroups group_column(const Table& table, std::size_t column) {
   std::map<std::string, int> numbers;
   for (Rows row = table.rows(); row.next();) {
     const auto [place, fresh] = numbers.emplace(trim_cell(row.text(column)), groups.names.size());
-    if (fresh) groups.names.push_back(place->first);
+    if (fresh) groups.names.push_back(place->first.empty() ? "(empty)" : place->first);
     if (groups.names.size() > kMostCoverageGroups) {
       row.fail(
           column,
@@ -72,13 +77,6 @@ CoverageGroups group_column(const Table& table, std::size_t column) {
     groups.of_row.push_back(place->second);
   }
   return groups;
-}
-
-}  // namespace
-
-Json threshold_json(double threshold) {
-  if (threshold > std::numeric_limits<double>::max()) return nullptr;
-  return std::max(threshold, std::numeric_limits<double>::lowest());
 }
 
 CoverageGroups group_for_coverage(const Table& table, const PredictionTable& predictions, const std::string& by) {
@@ -94,27 +92,27 @@ CoverageGroups group_for_coverage(const Table& table, const PredictionTable& pre
   return group_numbers("prediction", centres);
 }
 
-Json describe_coverage(const CoverageGroups& groups, std::span<const double> scores, double threshold) {
+}  // namespace
+
+GroupedCoverage coverage_by_group(const Table& table, const PredictionTable& predictions, const std::string& by,
+                                  std::span<const double> scores, double threshold) {
+  const CoverageGroups groups = group_for_coverage(table, predictions, by);
   std::vector<std::size_t> rows(groups.names.size());
   std::vector<std::size_t> covered(groups.names.size());
   for (std::size_t row = 0; row < scores.size(); ++row) {
     ++rows[groups.of_row[row]];
     covered[groups.of_row[row]] += scores[row] <= threshold ? 1 : 0;
   }
-  Json list = Json::array();
+  GroupedCoverage coverage{groups.by};
   for (std::size_t group = 0; group < rows.size(); ++group) {
     if (rows[group] == 0) continue;
     const planner::Proportion share = planner::proportion(covered[group], rows[group]);
-    list.push_back({{"name", groups.names[group]},
-                    {"rows", share.trials},
-                    {"coverage", share.value},
-                    {"lower", share.lower},
-                    {"upper", share.upper}});
+    coverage.groups.push_back({groups.names[group], share.trials, share.value, share.lower, share.upper});
   }
-  return {{"by", groups.by}, {"groups", std::move(list)}};
+  return coverage;
 }
 
-Json describe_stream(std::span<const double> scores, double alpha, const AdaptiveOptions& options, double& threshold) {
+StreamCoverage coverage_along_stream(std::span<const double> scores, double alpha, const AdaptiveOptions& options) {
   planner::AdaptiveConformal stream(alpha, options.gamma, options.window);
   const std::size_t start = std::min(options.window, scores.size() / 2);
   const double fixed =
@@ -123,7 +121,7 @@ Json describe_stream(std::span<const double> scores, double alpha, const Adaptiv
 
   const std::size_t rows = scores.size() - start;
   const std::size_t stretches = std::clamp<std::size_t>(rows / 50, 1, kStreamStretches);
-  Json course;
+  StreamCoverage::Course course;
   std::size_t covered = 0;
   std::size_t fixed_covered = 0;
   for (std::size_t stretch = 0; stretch < stretches; ++stretch) {
@@ -135,21 +133,21 @@ Json describe_stream(std::span<const double> scores, double alpha, const Adaptiv
       here += stream.observe(score) ? 1 : 0;
       fixed_here += score <= fixed ? 1 : 0;
     }
-    course["row"].push_back(end);
-    course["coverage"].push_back(planner::proportion(here, end - first).value);
-    course["fixed_coverage"].push_back(planner::proportion(fixed_here, end - first).value);
+    course.row.push_back(end);
+    course.coverage.push_back(planner::proportion(here, end - first).value);
+    course.fixed_coverage.push_back(planner::proportion(fixed_here, end - first).value);
     covered += here;
     fixed_covered += fixed_here;
   }
-  threshold = stream.threshold();
-  return {{"gamma", options.gamma},
-          {"window", options.window},
-          {"first_rows", start},
-          {"coverage", planner::proportion(covered, rows).value},
-          {"fixed_coverage", planner::proportion(fixed_covered, rows).value},
-          {"next_alpha", stream.alpha()},
-          {"next_threshold", threshold_json(threshold)},
-          {"course", std::move(course)}};
+  return {.gamma = options.gamma,
+          .window = options.window,
+          .first_rows = start,
+          .coverage = planner::proportion(covered, rows).value,
+          .fixed_coverage = planner::proportion(fixed_covered, rows).value,
+          .next_alpha = stream.alpha(),
+          // Minus infinity would be stored as null, which reads back as plus infinity.
+          .next_threshold = std::max(stream.threshold(), std::numeric_limits<double>::lowest()),
+          .course = std::move(course)};
 }
 
 }  // namespace leadline

@@ -6,34 +6,51 @@
 #include <vector>
 
 #include "orchestrator/tools/assessment/prediction_table.hpp"
-#include "orchestrator/api/json.hpp"
 
 namespace leadline {
 
-/// The groups in which coverage is shown, since the guarantee holds only on average over them.
-struct CoverageGroups {
+/// The guarantee holds only on average over these groups.
+struct GroupedCoverage {
+  struct Group {
+    std::string name;
+    std::size_t rows = 0;
+    double coverage = 0;
+    double lower = 0;
+    double upper = 1;
+  };
+
   std::string by;
-  std::vector<std::string> names;
-  std::vector<int> of_row;
+  std::vector<Group> groups;
 };
 
 /// By the column `by`: five bands of a column of many numbers, else its values. Without `by`: by true class, by a
 /// column of distances, or by the prediction.
-CoverageGroups group_for_coverage(const Table& table, const PredictionTable& predictions, const std::string& by);
-
-/// `{by, groups}`, each group with its `name`, `rows` and `coverage` between `lower` and `upper`.
-Json describe_coverage(const CoverageGroups& groups, std::span<const double> scores, double threshold);
+GroupedCoverage coverage_by_group(const Table& table, const PredictionTable& predictions, const std::string& by,
+                                  std::span<const double> scores, double threshold);
 
 struct AdaptiveOptions {
   double gamma = 0.01;
   std::size_t window = 500;
 };
 
-/// Runs adaptive conformal down the rows, beside a threshold fixed on the first of them. `threshold` becomes the one
-/// for the next row.
-Json describe_stream(std::span<const double> scores, double alpha, const AdaptiveOptions& options, double& threshold);
+/// Adaptive conformal down the rows, beside a threshold fixed on the first of them.
+struct StreamCoverage {
+  struct Course {
+    std::vector<std::size_t> row;
+    std::vector<double> coverage;
+    std::vector<double> fixed_coverage;
+  };
 
-/// JSON has no infinity, so an infinite threshold is null.
-Json threshold_json(double threshold);
+  double gamma = 0;
+  std::size_t window = 0;
+  std::size_t first_rows = 0;
+  double coverage = 0;
+  double fixed_coverage = 0;
+  double next_alpha = 0;
+  double next_threshold = 0;
+  Course course;
+};
+
+StreamCoverage coverage_along_stream(std::span<const double> scores, double alpha, const AdaptiveOptions& options);
 
 }  // namespace leadline

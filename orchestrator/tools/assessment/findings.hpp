@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "orchestrator/present/chart/chart.hpp"
-#include "orchestrator/api/json.hpp"
 #include "orchestrator/present/summary/content.hpp"
+#include "orchestrator/tools/assessment/assessment.hpp"
 
 namespace leadline {
 
@@ -14,13 +14,12 @@ namespace leadline {
 struct Finding {
   std::string heading;
   std::vector<std::string> sentences;
-  summary::Table table;
+  summary::Grid grid;
   std::vector<chart::Chart> charts;
 };
 
-/// From `Assessment::figures`.
-std::vector<Finding> findings_of(const Json& figures);
+std::vector<Finding> findings_of(const Assessment& assessment);
 
-std::string assessment_report(const Json& figures, std::string_view source);
+std::string assessment_report(const Assessment& assessment, std::string_view source);
 
 }  // namespace leadline

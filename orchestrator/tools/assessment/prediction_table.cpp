@@ -6,7 +6,6 @@
 
 #include <fmt/core.h>
 
-#include "orchestrator/api/checks.hpp"
 #include "orchestrator/formats/table/pool.hpp"
 #include "orchestrator/formats/table/spelling.hpp"
 #include "planner/assessment/temperature.hpp"
@@ -177,14 +176,6 @@ PredictionTable read_values(const Table& table, const PredictionOptions& options
 }
 
 }  // namespace
-
-ScoreKind score_kind(std::string_view name) {
-  const auto* const found = std::ranges::find(kScoreNames, name);
-  if (found == kScoreNames.end()) {
-    throw std::invalid_argument(fmt::format("There is no score {}; {}", quote_cell(name), suggest(name, kScoreNames)));
-  }
-  return static_cast<ScoreKind>(found - kScoreNames.begin());
-}
 
 std::vector<double> PredictionTable::scores() const {
   if (has_classes()) return planner::class_set_scores(class_predictions());

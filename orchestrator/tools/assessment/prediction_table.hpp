@@ -1,11 +1,10 @@
 #pragma once
 
-#include <array>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
+#include "orchestrator/api/values.hpp"
 #include "orchestrator/formats/table/table.hpp"
 #include "planner/assessment/conformal.hpp"
 
@@ -13,13 +12,7 @@
 namespace leadline {
 
 /// How a prediction is compared with the truth.
-enum class ScoreKind { kClassSet, kAbsolute, kNormalised, kQuantile };
-
-/// In the order of `ScoreKind`.
-inline constexpr std::array<std::string_view, 4> kScoreNames{"class_set", "absolute", "normalised", "quantile"};
-
-/// Throws std::invalid_argument for an unknown name.
-ScoreKind score_kind(std::string_view name);
+BOOST_DEFINE_ENUM_CLASS(ScoreKind, kClassSet, kAbsolute, kNormalised, kQuantile)
 
 struct PredictionOptions {
   std::optional<ScoreKind> score;  ///< Unless given, the fullest that the columns allow.

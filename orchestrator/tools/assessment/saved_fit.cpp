@@ -1,14 +1,9 @@
 #include "orchestrator/tools/assessment/saved_fit.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
-#include "orchestrator/tools/assessment/coverage.hpp"
-#include "orchestrator/api/checks.hpp"
 #include "orchestrator/api/files.hpp"
 #include "orchestrator/formats/stored_format.hpp"
 #include "orchestrator/formats/table/csv_writer.hpp"
@@ -26,42 +21,29 @@ double finite_end(double end) { return std::isfinite(end) ? end : NAN; }
 
 }  // namespace
 
-std::string fit_json(const SavedFit& fit) {
-  Json json = kFitFormat.stamp();
-  json.update({{"score", kScoreNames[static_cast<int>(fit.score)]},
-               {"alpha", fit.alpha},
-               {"threshold", threshold_json(fit.threshold)},
-               {"rows", fit.rows}});
-  if (fit.score == ScoreKind::kClassSet) json.update({{"classes", fit.classes}, {"temperature", fit.temperature}});
-  return json.dump(2) + "\n";
-}
+api::Document fit_document(const SavedFit& fit) { return kFitFormat.write(fit); }
 
 SavedFit load_fit(const std::filesystem::path& path) {
-  SavedFit fit;
-  kFitFormat.read(parse_json(read_file(path, kMaxFitBytes), path.string()), path.string(), [&](const Json& json) {
-    const Json& threshold = json.at("threshold");
-    fit = {score_kind(json.at("score").get<std::string>()), json.at("alpha"),
-           threshold.is_null() ? std::numeric_limits<double>::infinity() : threshold.get<double>(), json.at("rows")};
-    if (fit.score != ScoreKind::kClassSet) return;
-    fit.classes = json.at("classes");
-    fit.temperature = json.at("temperature");
-    if (fit.classes.size() < 2 || fit.temperature < planner::kLowestTemperature / 2) {
+  return kFitFormat.read<SavedFit>({read_file(path, kMaxFitBytes)}, path.string(), [](SavedFit fit) {
+    const auto [classes, temperature] = fit.classifier.value_or(SavedFit::Classifier());
+    if (fit.score == ScoreKind::kClassSet && (classes.size() < 2 || temperature < planner::kLowestTemperature / 2)) {
       throw std::invalid_argument("it needs two classes and a temperature of at least 0.01");
     }
+    return fit;
   });
-  return fit;
 }
 
 AppliedFit::AppliedFit(const SavedFit& fit, const Table& table) : threshold_(fit.threshold) {
+  const auto [classes, temperature] = fit.classifier.value_or(SavedFit::Classifier());
   PredictionOptions options{.score = fit.score, .needs_truth = false};
-  if (fit.classes.size() == 2 && fit.classes[0] == "not " + fit.classes[1]) options.positive = fit.classes[1];
+  if (classes.size() == 2 && classes[0] == "not " + classes[1]) options.positive = classes[1];
   predictions_ = read_predictions(table, options);
-  if (!std::ranges::is_permutation(predictions_.classes, fit.classes)) {
+  if (!std::ranges::is_permutation(predictions_.classes, classes)) {
     table.fail(fmt::format("its classes are {}, and the fit's are {}; apply a fit to the model that it came from.",
-                           quote_list(predictions_.classes), quote_list(fit.classes)));
+                           quote_list(predictions_.classes), quote_list(classes)));
   }
   scaled_ = predictions_.probabilities;
-  if (predictions_.has_classes()) planner::apply_temperature(scaled_, fit.classes.size(), fit.temperature);
+  if (predictions_.has_classes()) planner::apply_temperature(scaled_, classes.size(), temperature);
   const std::optional<std::size_t> id = table.find("id");
   for (Rows row = table.rows(); row.next();) {
     lines_.push_back(row.line());
@@ -78,31 +60,32 @@ std::vector<std::string> AppliedFit::set_of(std::size_t row) const {
   return names;
 }
 
-Json AppliedFit::summary() const {
-  Json json = {{"rows", lines_.size()}};
-  if (const std::vector<double> scores = predictions_.scores(); !scores.empty()) {
-    const auto covered = std::ranges::count_if(scores, [&](double score) { return score <= threshold_; });
-    json["coverage"] = planner::proportion(covered, scores.size()).value;
-  }
-  return json;
+AppliedFit::Summary AppliedFit::summary() const {
+  const std::vector<double> scores = predictions_.scores();
+  if (scores.empty()) return {lines_.size()};
+  const auto covered = std::ranges::count_if(scores, [&](double score) { return score <= threshold_; });
+  return {lines_.size(), planner::proportion(covered, scores.size()).value};
 }
 
-Json AppliedFit::json() const {
-  Json json = summary();
-  if (!ids_.empty()) json["id"] = ids_;
-  if (predictions_.has_classes()) json["classes"] = predictions_.classes;
-  const planner::ClassPredictions scaled{scaled_, {}, predictions_.classes.size()};
-  for (std::size_t row = 0; row < lines_.size(); ++row) {
-    if (predictions_.has_classes()) {
-      json["probabilities"].push_back(Json::array_t(scaled.row(row).begin(), scaled.row(row).end()));
-      json["sets"].push_back(set_of(row));
-    } else {
-      const planner::Band band = predictions_.bands[row].widened(threshold_);
-      json["lower"].push_back(finite_end(band.lower));
-      json["upper"].push_back(finite_end(band.upper));
-    }
+AppliedFit::Columns AppliedFit::columns() const {
+  const auto each_row = [&](const auto& value_of) {
+    std::vector<decltype(value_of(0))> values(lines_.size());
+    for (std::size_t row = 0; row < values.size(); ++row) values[row] = value_of(row);
+    return values;
+  };
+  Columns columns;
+  if (!ids_.empty()) columns.id = ids_;
+  if (predictions_.has_classes()) {
+    const planner::ClassPredictions scaled{scaled_, {}, predictions_.classes.size()};
+    columns.classes = predictions_.classes;
+    columns.probabilities =
+        each_row([&](std::size_t row) { return std::vector(scaled.row(row).begin(), scaled.row(row).end()); });
+    columns.sets = each_row([&](std::size_t row) { return set_of(row); });
+  } else {
+    columns.lower = each_row([&](std::size_t row) { return predictions_.bands[row].widened(threshold_).lower; });
+    columns.upper = each_row([&](std::size_t row) { return predictions_.bands[row].widened(threshold_).upper; });
   }
-  return json;
+  return columns;
 }
 
 std::string AppliedFit::csv() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <filesystem>
 #include <optional>
@@ -7,21 +8,26 @@
 #include <vector>
 
 #include "orchestrator/tools/assessment/prediction_table.hpp"
-#include "orchestrator/api/json.hpp"
 
 namespace leadline {
 
-/// What an assessment fitted, to be applied to new predictions of the same model.
+/// What an assessment fitted, to be applied to new predictions of the same model. Its fields are its file's keys.
 struct SavedFit {
+  struct Classifier {
+    static constexpr bool kInline = true;
+
+    std::vector<std::string> classes;
+    double temperature = 1;
+  };
+
   ScoreKind score = ScoreKind::kClassSet;
   double alpha = 0.1;
-  double threshold = 0;  ///< May be infinite.
+  double threshold = INFINITY;  ///< Which the file spells as null.
   std::size_t rows = 0;
-  std::vector<std::string> classes;
-  double temperature = 1;
+  std::optional<Classifier> classifier;
 };
 
-std::string fit_json(const SavedFit& fit);
+api::Document fit_document(const SavedFit& fit);
 
 /// Throws std::invalid_argument, naming the file.
 SavedFit load_fit(const std::filesystem::path& path);
@@ -29,12 +35,25 @@ SavedFit load_fit(const std::filesystem::path& path);
 /// A table of new predictions, with a fit applied. It need not hold the truth.
 class AppliedFit {
  public:
+  struct Summary {
+    std::size_t rows = 0;
+    std::optional<double> coverage;  ///< Where the table held the truth.
+  };
+
+  /// A list for each column of `csv`.
+  struct Columns {
+    std::optional<std::vector<std::string>> id;
+    std::optional<std::vector<std::string>> classes;
+    std::optional<std::vector<std::vector<double>>> probabilities;
+    std::optional<std::vector<std::vector<std::string>>> sets;
+    std::optional<std::vector<double>> lower;
+    std::optional<std::vector<double>> upper;
+  };
+
   AppliedFit(const SavedFit& fit, const Table& table);
 
-  /// `rows`, and `coverage` where the table held the truth.
-  [[nodiscard]] Json summary() const;
-  /// The summary, with a list for each column of `csv`.
-  [[nodiscard]] Json json() const;
+  [[nodiscard]] Summary summary() const;
+  [[nodiscard]] Columns columns() const;
   [[nodiscard]] std::string csv() const;
 
  private:

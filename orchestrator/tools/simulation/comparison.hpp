@@ -1,27 +1,52 @@
 #pragma once
 
+#include <cmath>
+#include <functional>
+#include <map>
 #include <optional>
-#include <span>
 #include <string>
+#include <vector>
 
-#include "orchestrator/api/json.hpp"
 #include "orchestrator/tools/simulation/results.hpp"
 
 namespace leadline::simulation {
 
-/// A mean over seeds, with Student's 95% interval. One seed gives no interval, and its ends are NaN.
+/// A mean over seeds, with Student's interval. One seed gives no interval.
 struct Estimate {
-  double mean = 0;
-  double lower = 0;
-  double upper = 0;
+  double mean = NAN;
+  double lower = NAN;
+  double upper = NAN;
 };
 
-Estimate estimate(std::span<const double> values);
+/// Passes over NaN.
+Estimate estimate(std::vector<double> values, double confidence = 0.95);
 
-/// `metric` of `arm` less that of `other`, seed by seed, if they have a seed in common.
-std::optional<Estimate> paired_difference(const Arm& arm, const Arm& other, const std::string& metric);
+/// `value_of` a run of `arm` less that of `other`, for each seed that they have in common.
+std::vector<double> paired_differences(const Arm& arm, const Arm& other,
+                                       const std::function<double(const Run&)>& value_of);
 
-/// Means, intervals, curves and the cost of reaching the target for each arm, as the object `rules` of the output.
-Json compare_arms(const Results& results);
+/// An arm's main metric at each checkpoint.
+struct MeanCurve {
+  std::vector<std::int64_t> samples;
+  std::vector<double> minutes;
+  std::vector<double> mean;
+  std::optional<std::vector<double>> lower;
+  std::optional<std::vector<double>> upper;
+};
+
+/// What an arm's runs come to. A cost is NaN where the target is not reached.
+struct ArmSummary {
+  std::map<std::string, Estimate> metrics;
+  std::map<std::string, Estimate> differences;  ///< In the main metric, by the reference rule that it is from.
+  double target = 0;
+  Estimate samples_to_target;
+  Estimate minutes_to_target;
+  MeanCurve curve;
+
+  /// All but the curve, by the names that gates and the stored file use.
+  Metrics figures() const;
+};
+
+ArmSummary summarise(const Results& results, const Arm& arm);
 
 }  // namespace leadline::simulation

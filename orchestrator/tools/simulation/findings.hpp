@@ -3,32 +3,32 @@
 #include <string>
 #include <vector>
 
-#include <nlohmann/json.hpp>
-
-#include "orchestrator/tools/simulation/gates.hpp"
-#include "orchestrator/tools/simulation/results.hpp"
 #include "orchestrator/present/summary/content.hpp"
+#include "orchestrator/tools/simulation/comparison.hpp"
+#include "orchestrator/tools/simulation/gates.hpp"
 
 namespace leadline::simulation {
 
-/// Results, compared and judged, in each form that `simulate` writes.
+/// Results, compared and judged, as people read them.
 struct Findings {
+  explicit Findings(Results runs);
+
   Results results;
-  Json rules;  ///< From `compare_arms`.
-  std::vector<Check> checks;
+  std::vector<ArmSummary> summaries;  ///< One for each arm.
+  std::vector<GateResult> gates;
 
   bool passed() const;
-
-  /// Holds every run, so that it can be merged or serve as a baseline.
-  Json json() const;
-  std::string junit() const;
-  std::string html() const;
 
   /// What was run, in a line.
   std::string subtitle() const;
   /// A row for each arm, and the sentence that explains its columns.
-  summary::Table table() const;
+  summary::Grid comparison() const;
   std::string legend() const;
+  /// A row for each metric.
+  summary::Grid metrics() const;
+
+  std::string junit() const;
+  std::string html() const;
 };
 
 }  // namespace leadline::simulation

@@ -4,14 +4,8 @@
 #include <stdexcept>
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
-
-#include "orchestrator/formats/stored_format.hpp"
 
 namespace leadline::simulation {
-namespace {
-
-constexpr StoredFormat kResultsFormat{"leadline-simulation", 1, "write one with `leadline simulate --output`"};
 
 bool is_whole(const Results& results) {
   if (results.arms.empty() || results.arms[0].runs.empty() || results.checkpoints.empty()) return false;
@@ -26,41 +20,9 @@ bool is_whole(const Results& results) {
                              [&](const Arm& arm) { return std::ranges::equal(arm.runs, first, matches_first); });
 }
 
-}  // namespace
-
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Run, seed, metrics, curve, minutes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Arm, name, model, rule, is_reference, runs)
-
 const Arm* Results::find(const std::string& name) const {
   const auto arm = std::ranges::find(arms, name, &Arm::name);
   return arm == arms.end() ? nullptr : &*arm;
-}
-
-Json results_json(const Results& results) {
-  Json json = kResultsFormat.stamp();
-  json.update({{"study", results.study},
-               {"metric", results.metric},
-               {"conditions", results.conditions},
-               {"settings", results.settings},
-               {"checkpoints", results.checkpoints}});
-  json["arms"] = results.arms;
-  if (results.target) json["target"] = *results.target;
-  return json;
-}
-
-Results parse_results(const Json& json, const std::string& source) {
-  Results results;
-  kResultsFormat.read(json, source, [&](const Json& stored) {
-    results = {.study = stored.at("study"),
-               .metric = stored.at("metric"),
-               .conditions = stored.at("conditions"),
-               .settings = stored.at("settings"),
-               .checkpoints = stored.at("checkpoints"),
-               .arms = stored.at("arms")};
-    if (stored.contains("target")) results.target = stored["target"].get<double>();
-    if (!is_whole(results)) throw std::invalid_argument("some runs are missing or cut short");
-  });
-  return results;
 }
 
 void merge(Results& results, const Results& more, const std::string& source) {

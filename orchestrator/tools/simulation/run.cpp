@@ -16,17 +16,18 @@ namespace {
 constexpr Time kVirtualStart{std::chrono::sys_days{std::chrono::year{2024} / 1 / 1}};
 constexpr int kMaxEmptyAsks = 100;
 
-Json simulated_study(const Plan& plan, const Arm& arm, std::uint64_t seed, std::int64_t budget) {
-  Json study = plan.study;
-  study.erase("simulation");
-  if (study.contains("robot")) {
-    study["robot"].erase("command");
-    study["robot"].erase("notify");
-  }
-  study["planner"].update({{"model", arm.model}, {"rule", arm.rule}, {"seed", seed}});
-  study["stop"]["max_samples"] = budget;
-  if (budget != plan.samples) study["name"] = fmt::format("shorter-sweep-{}", budget);
-  return study;
+api::StudySpec simulated_study(const Plan& plan, const Arm& arm, std::uint64_t seed, std::int64_t budget) {
+  api::StudySpec spec = plan.study;
+  std::visit(
+      [&](auto& study) {
+        study.planner.model = arm.model;
+        study.planner.rule = arm.rule;
+        study.planner.seed = static_cast<std::int64_t>(seed);
+        study.stop.max_samples = budget;
+        if (budget != plan.samples) study.name = fmt::format("shorter-sweep-{}", budget);
+      },
+      spec);
+  return spec;
 }
 
 struct VirtualLab {
@@ -40,14 +41,8 @@ struct VirtualLab {
 /// The operator's side of the loop, with the mishaps of a real shift.
 class Shift {
  public:
-  Shift(const Plan& plan, Subject& subject, std::uint64_t seed, VirtualLab& place, std::string path)
-      : plan_(plan),
-        subject_(subject),
-        random_(seed),
-        now_(place.now),
-        lab_(place.lab),
-        path_(std::move(path)),
-        is_robot_(plan.study.contains("robot")) {}
+  Shift(const Plan& plan, Subject& subject, std::uint64_t seed, VirtualLab& place, std::string study)
+      : plan_(plan), subject_(subject), random_(seed), now_(place.now), lab_(place.lab), study_(std::move(study)) {}
 
   std::int64_t samples() const { return samples_; }
   double minutes() const { return worked_s_ / 60; }
@@ -55,23 +50,19 @@ class Shift {
   /// Returns false if the study ends first.
   bool work_until(std::int64_t samples) {
     for (int empty_asks = 0; samples_ < samples;) {
-      Json ask;
-      ask["count"] = std::min(plan_.batch, samples - samples_);
-      // People take turns, so that a study with overlap finds its second opinions.
-      ask["by"] = is_robot_ ? "robot" : fmt::format("operator-{}", plan_.is_calibration ? 1 : 1 + asks_++ % 5);
-      if (is_robot_) ask["robot"] = true;
-      const Json reply = lab_.post(path_ + "/ask", std::move(ask));
-      for (const Json& request : reply["requests"]) {
-        if (!work_on(request)) return false;
-      }
-      empty_asks = reply["requests"].empty() ? empty_asks + 1 : 0;
-      if (empty_asks > 0 && (empty_asks > kMaxEmptyAsks || !wait(reply))) return false;
+      const api::Offer offer = lab_.call(study_, api::Ask{.count = std::min(plan_.batch, samples - samples_),
+                                                          .by = plan_.workers[asks_++ % plan_.workers.size()],
+                                                          .robot = plan_.by_robot});
+      if (!std::ranges::all_of(offer.requests, [&](const api::Request& request) { return work_on(request); }))
+        return false;
+      empty_asks = offer.requests.empty() ? empty_asks + 1 : 0;
+      if (empty_asks > 0 && (empty_asks > kMaxEmptyAsks || !wait(offer))) return false;
     }
     return true;
   }
 
  private:
-  bool work_on(const Json& request) {
+  bool work_on(const api::Request& request) {
     const std::uint64_t turn = turns_++;
     std::optional<Answer> answer = subject_.answer(request, random_.fork(kAnswerStream).fork(turn));
     if (!answer) return false;
@@ -80,28 +71,23 @@ class Shift {
 
     planner::Random luck = random_.fork(kFaultStream).fork(turn);
     if (luck.chance(plan_.faults.dropouts)) return true;
-    if (luck.chance(plan_.faults.late)) {
-      const Time due = request.contains("expires_at") ? parse_time(request["expires_at"]) : now_;
-      now_ = after(std::max(now_, due), 60);
-    }
-    answer->fields["request"] = request["id"];
-    const Json reply = lab_.post(path_ + "/tell", answer->fields);
-    samples_ = reply["samples"];
-    if (luck.chance(plan_.faults.repeated) && lab_.post(path_ + "/tell", answer->fields)["samples"] != samples_) {
+    if (luck.chance(plan_.faults.late)) now_ = after(std::max(now_, request.expires_at.value_or(now_)), 60);
+    answer->tell.request = request.id;
+    samples_ = lab_.call(study_, answer->tell).samples;
+    if (luck.chance(plan_.faults.repeated) && lab_.call(study_, answer->tell).samples != samples_) {
       throw std::runtime_error("An answer that was told twice was stored twice.");
     }
     return true;
   }
 
   /// Returns false where waiting will not help.
-  bool wait(const Json& empty_reply) {
-    const std::string reason = empty_reply["reason"];
-    if (reason == "robot_waiting" || reason == "paused") {
-      lab_.post(path_ + "/resume");
+  bool wait(const api::Offer& empty) {
+    if (empty.reason == api::IdleReason::kRobotWaiting || empty.reason == api::IdleReason::kPaused) {
+      lab_.call(study_, api::Resume{});
       return true;
     }
-    if (!empty_reply.contains("retry_after_s")) return false;
-    now_ = after(now_, std::max(1.0, empty_reply["retry_after_s"].get<double>()));
+    if (!empty.retry_after_s) return false;
+    now_ = after(now_, std::max(1.0, *empty.retry_after_s));
     return true;
   }
 
@@ -110,8 +96,7 @@ class Shift {
   planner::Random random_;
   Time& now_;
   Lab& lab_;
-  std::string path_;
-  bool is_robot_;
+  std::string study_;
   std::uint64_t asks_ = 0;
   std::uint64_t turns_ = 0;
   std::int64_t samples_ = 0;
@@ -122,16 +107,15 @@ class Shift {
 Run run_through(std::span<const std::int64_t> checkpoints, const Plan& plan, const World& world, const Arm& arm,
                 std::uint64_t seed, VirtualLab& place) {
   const std::unique_ptr<Subject> subject = world.subject(seed);
-  Json study = simulated_study(plan, arm, seed, checkpoints.back());
-  Shift shift(plan, *subject, seed, place, study_path(study));
-  subject->set_up(place.lab, std::move(study));
+  const std::string study = subject->set_up(place.lab, simulated_study(plan, arm, seed, checkpoints.back()));
+  Shift shift(plan, *subject, seed, place, study);
 
   Run run{.seed = seed};
   bool has_ended = false;
   for (const std::int64_t checkpoint : checkpoints) {
     if (!has_ended) {
       has_ended = !shift.work_until(checkpoint) || checkpoint == checkpoints.back();
-      run.metrics = subject->score(place.lab, has_ended);
+      run.metrics = subject->score(place.lab, study, has_ended);
     }
     run.curve.push_back(run.metrics.at(world.metric));
     run.minutes.push_back(shift.minutes());
@@ -146,7 +130,7 @@ Run run_through(std::span<const std::int64_t> checkpoints, const Plan& plan, con
 Run run_study(const Plan& plan, const World& world, const Arm& arm, std::uint64_t seed,
               const std::filesystem::path& lab_file) {
   VirtualLab place(lab_file);
-  if (arm.rule != "sweep" || plan.has_tolerance) return run_through(plan.checkpoints, plan, world, arm, seed, place);
+  if (arm.rule != kSweepRule || plan.has_tolerance) return run_through(plan.checkpoints, plan, world, arm, seed, place);
 
   // Half of a sweep covers half the range, which would flatter the other rules. So each checkpoint is a whole sweep.
   Run run{.seed = seed};

@@ -7,9 +7,8 @@
 
 #include <fmt/core.h>
 
-#include "orchestrator/tools/simulation/run.hpp"
-#include "orchestrator/present/summary/wording.hpp"
 #include "orchestrator/formats/table/spelling.hpp"
+#include "orchestrator/tools/simulation/run.hpp"
 #include "planner/numeric/parallel.hpp"
 
 namespace leadline::simulation {
@@ -23,28 +22,25 @@ std::optional<std::uint32_t> parse_seed(std::string_view text) {
   return error == std::errc() && end == text.data() + text.size() ? std::optional(seed) : std::nullopt;
 }
 
-std::vector<std::string> asked_or_own(const std::vector<std::string>& asked, const Plan& plan, const char* key) {
-  const Json& own = summary::part(summary::part(plan.study, "planner"), key);
-  if (asked.empty()) return {own.is_string() ? own.get<std::string>() : "auto"};
-  std::vector<std::string> distinct;
-  for (const std::string& name : asked) {
-    if (std::ranges::count(distinct, name) == 0) distinct.push_back(name);
+/// Those of `first`, then those of `more`, each once.
+std::vector<std::string> distinct(const std::vector<std::string>& first, const std::vector<std::string>& more = {}) {
+  std::vector<std::string> names;
+  for (const auto* list : {&first, &more}) {
+    std::ranges::copy_if(*list, std::back_inserter(names),
+                         [&](const auto& name) { return std::ranges::count(names, name) == 0; });
   }
-  return distinct;
+  return names;
 }
 
 std::vector<Arm> make_arms(const Plan& plan, const Sweep& sweep) {
-  const std::vector<std::string> models = asked_or_own(sweep.models, plan, "model");
-  std::vector<std::string> rules = asked_or_own(sweep.rules, plan, "rule");
-  const std::size_t asked = rules.size();
-  if (std::ranges::count(rules, "random") == 0) rules.emplace_back("random");
-  if (plan.is_calibration && std::ranges::count(rules, "sweep") == 0) rules.emplace_back("sweep");
-
+  const std::vector<std::string> models = sweep.models.empty() ? std::vector{plan.model} : distinct(sweep.models);
+  const std::vector<std::string> asked = sweep.rules.empty() ? std::vector{plan.rule} : distinct(sweep.rules);
+  const std::vector<std::string> rules = distinct(asked, plan.reference_rules);
   std::vector<Arm> arms;
   for (const std::string& model : models) {
     for (std::size_t index = 0; index < rules.size(); ++index) {
       const std::string& rule = rules[index];
-      arms.push_back({models.size() > 1 ? fmt::format("{}/{}", model, rule) : rule, model, rule, index >= asked,
+      arms.push_back({models.size() > 1 ? fmt::format("{}/{}", model, rule) : rule, model, rule, index >= asked.size(),
                       std::vector<Run>(sweep.seeds.count)});
     }
   }
@@ -52,14 +48,12 @@ std::vector<Arm> make_arms(const Plan& plan, const Sweep& sweep) {
 }
 
 /// Leaves out paths, which differ between the machines of one sweep, and what cannot change a run.
-std::string settings_digest(Json study) {
-  for (const auto& [table, key] :
-       {std::pair{"pool", "file"}, {"camera", "path"}, {"simulation", "table"}, {"simulation", "target"}}) {
-    if (study[table].is_object()) study[table].erase(key);
-    if (study[table].empty()) study.erase(table);
-  }
-  study["robot"] = study.contains("robot");
-  return digest(study.dump()).substr(0, 16);
+std::string settings_digest(const Plan& plan) {
+  api::StudySpec study = plan.study;
+  if (auto* calibration = std::get_if<api::CalibrationSpec>(&study)) calibration->camera.path.clear();
+  if (auto* labeling = std::get_if<api::LabelingSpec>(&study)) labeling->pool.file = labeling->pool.matcher = "";
+  return digest(fmt::format("{} {} {}", api::to_document(study).json, plan.batch, plan.seconds_per_sample))
+      .substr(0, 16);
 }
 
 std::filesystem::path kept_lab_file(const std::filesystem::path& folder, const Arm& arm, std::uint64_t seed) {
@@ -84,18 +78,21 @@ Seeds parse_seeds(const std::string& text) {
   return {*first, *last - *first + 1};
 }
 
-Results simulate(const Json& study, const Sweep& sweep) {
+Results simulate(const api::StudySpec& study, const Sweep& sweep) {
   const Plan plan(study);
-  const World world = plan.is_calibration ? camera_world(plan) : labeling_world(plan);
-  const std::string faults = describe(plan.faults);
-  Results results{.study = plan.study["name"],
+  const World world = std::visit([&](const auto& of_kind) { return make_world(plan, of_kind); }, plan.study);
+  const std::string effort = fmt::format(", {} samples{}", plan.samples, describe(plan.faults));
+  Results results{.study = plan.name,
                   .metric = world.metric,
-                  .conditions = fmt::format("{}, {} samples{}{}", world.description, plan.samples,
-                                            faults.empty() ? "" : ", ", faults),
-                  .settings = settings_digest(study),
+                  .conditions = world.description + effort,
+                  .task = world.labels.empty() ? "" : world.labels + effort,
+                  .settings = settings_digest(plan),
                   .target = plan.target,
                   .checkpoints = plan.checkpoints,
                   .arms = make_arms(plan, sweep)};
+  for (const Arm& arm : results.arms) {
+    if (arm.model == plan.model && arm.rule == plan.rule) results.own_arm = arm.name;
+  }
   if (!sweep.keep.empty()) std::filesystem::create_directories(sweep.keep);
 
   // Arms take turns, so that a rule that the lab refuses is met at once.

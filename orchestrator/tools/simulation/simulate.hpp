@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "orchestrator/api/json.hpp"
+#include "orchestrator/api/spec.hpp"
 #include "orchestrator/tools/simulation/results.hpp"
 
 namespace leadline::simulation {
@@ -30,6 +30,6 @@ struct Sweep {
 
 /// Runs every model with every rule, and with `random` and `sweep`, on each seed. A run depends only on its model,
 /// rule and seed, so neither the number of threads nor the other runs change it.
-Results simulate(const Json& study, const Sweep& sweep);
+Results simulate(const api::StudySpec& study, const Sweep& sweep);
 
 }  // namespace leadline::simulation

@@ -17,7 +17,7 @@ namespace leadline::simulation {
 
 /// What the operator brings back for a request.
 struct Answer {
-  Json fields;  ///< Of a `tell`.
+  api::Tell tell;
   double seconds = 0;
 };
 
@@ -26,14 +26,14 @@ class Subject {
  public:
   virtual ~Subject() = default;
 
-  /// Creates the study in the lab, with any items that it needs, and cut off from real hardware.
-  virtual void set_up(Operations& lab, Json study) = 0;
+  /// Creates the study in the lab, with any items that it needs, and cut off from real hardware. Returns its name.
+  virtual std::string set_up(Operations& lab, const api::StudySpec& study) = 0;
 
   /// Nothing once a recording has run out. The nth answer of each arm gets the same `random`.
-  virtual std::optional<Answer> answer(const Json& request, planner::Random random) = 0;
+  virtual std::optional<Answer> answer(const api::Request& request, planner::Random random) = 0;
 
   /// How good the study's model is now, including the world's main metric.
-  virtual Metrics score(Operations& lab, bool is_final) = 0;
+  virtual Metrics score(Operations& lab, const std::string& study, bool is_final) = 0;
 };
 
 struct World {
@@ -41,19 +41,19 @@ struct World {
   std::string metric;
   /// May be called from several threads at once. The plan must outlive the subjects.
   std::function<std::unique_ptr<Subject>(std::uint64_t seed)> subject;
+  std::string labels;  ///< Of a labelled table: how many rows each class has.
 };
 
-World camera_world(const Plan& plan);
-World labeling_world(const Plan& plan);
+/// `study` is the plan's.
+World make_world(const Plan& plan, const api::CalibrationSpec& study);
+World make_world(const Plan& plan, const api::LabelingSpec& study);
 
 /// The streams of a run, as `Random(seed).fork(stream)`. They are numbered clear of those of its planner.
 enum Stream : std::uint64_t { kSplitStream = 1'000'001, kAnswerStream, kFaultStream };
 
-/// Names a table by its content too, so that results from different data are never compared.
+/// Names a table by its content too, so that results from different data are never merged.
 inline std::string describe_table(const std::filesystem::path& path, std::string_view bytes) {
   return path.filename().string() + " (" + digest(bytes).substr(0, 8) + ")";
 }
-
-inline std::string study_path(const Json& study) { return "studies/" + study.at("name").get<std::string>(); }
 
 }  // namespace leadline::simulation
