@@ -1,113 +1,154 @@
 // `leadline cameras` and `leadline measure`.
 #include <fmt/core.h>
 
-#include "orchestrator/studies/capture/camera_json.hpp"
-#include "orchestrator/studies/capture/camera_spec.hpp"
+#include "orchestrator/api/calls.hpp"
 #include "orchestrator/cli/frame_inputs.hpp"
-#include "orchestrator/cli/study_text.hpp"
-#include "orchestrator/cli/terminal.hpp"
-#include "orchestrator/service/wire.hpp"
+#include "orchestrator/studies/capture/camera_setup.hpp"
+#include "orchestrator/studies/capture/conversions.hpp"
 #include "sensors/sources/frame_files.hpp"
 
 namespace leadline::cli {
 namespace {
 
-ExitStatus show_cameras(const Invocation& invocation) {
-  const Json reply = list_cameras();
-  summary::Table table{{{"source"}, {"type"}, {"serial"}, {"firmware"}, {"path"}}};
-  for (const Json& camera : reply["cameras"]) {
-    table.rows.push_back({camera["source"], camera.value("type", ""), camera.value("serial", ""),
-                          camera.value("firmware", ""), camera.value("path", "")});
+struct CamerasCommand {
+  static Command describe() {
+    return {.name = "cameras", .summary = "List the depth cameras attached", .uses_lab = false};
   }
-  for (const Json& note : reply["notes"]) say(note);
-  invocation.print(reply, table.rows.empty() ? "No depth camera is attached." : table_text(table));
-  return kDone;
-}
 
-Json measurement_json(const sensors::BoardMeter& meter, const sensors::CameraIdentity& camera) {
-  const sensors::BoardMeasurement measured = meter.result();
-  Json json = board_json(measured, camera);
-  json["frames"] = measured.frames;
-  if (std::string fault = sensors::objection(measured, {.max_tilt_deg = 90}); !fault.empty()) json["warning"] = fault;
-  return json;
-}
-
-std::string measurements_text(const Json& reply) {
-  summary::Table table{{{"file"},
-                        {"frames", true},
-                        {"reading mm", true},
-                        {"tilt °", true},
-                        {"fill", true},
-                        {"plane RMS mm", true},
-                        {"pixel noise mm", true},
-                        {"motion mm", true}}};
-  std::string warnings;
-  const auto add = [&](const std::string& name, const Json& board) {
-    if (!board.contains("reading_mm")) return;
-    std::vector<std::string> row = {name, board["frames"].dump()};
-    for (const char* key : {"reading_mm", "tilt_deg", "fill_rate", "plane_rms_mm", "pixel_noise_mm", "motion_mm"}) {
-      row.push_back(board.contains(key) ? fmt::format("{:.2f}", board[key].get<double>()) : "");
+  static ExitStatus run(const Invocation& invocation) {
+    const api::Cameras found = list_cameras();
+    summary::Grid grid{{{"source"}, {"type"}, {"serial"}, {"firmware"}, {"path"}}};
+    for (const api::CameraIdentity& camera : found.cameras) {
+      grid.rows.push_back({camera.source, camera.type, camera.serial, camera.firmware, camera.path});
     }
-    table.rows.push_back(std::move(row));
-    if (board.contains("warning")) warnings += fmt::format("{}: {}\n", name, board["warning"].get<std::string>());
-  };
-  for (const Json& file : reply["files"]) add(file["file"], file);
-  if (table.rows.size() > 1) add("as one placement", reply);
-  if (reply.contains("assumed_fov_deg")) {
-    warnings += fmt::format("The tilt assumes a {}° field of view; give --intrinsics.\n", sensors::kAssumedFovDeg);
+    std::ranges::for_each(found.notes, say);
+    invocation.print(grid.rows.empty() ? Lines{"No depth camera is attached."} : grid_text(grid), found);
+    return kDone;
   }
-  return table.rows.empty() ? "No board was measured." : table_text(table) + warnings;
+};
+
+/// Of one file, or of all as one placement. In JSON, the board's fields stand among the others.
+struct Measurement {
+  struct Facts {
+    FileOutcome outcome;
+    std::optional<api::CameraIdentity> camera;
+    std::optional<std::size_t> frames;
+    std::string warning;
+  };
+
+  Facts facts;
+  std::optional<api::Board> board;
+
+  void read(const sensors::BoardMeter& meter, const sensors::CameraIdentity& camera) {
+    facts.frames = meter.frames();
+    const sensors::BoardMeasurement measured = meter.result();
+    board = to_api(measured, camera);
+    facts.warning = sensors::refusal_reason(measured, {.max_tilt_deg = 90});
+  }
+};
+
+struct MeasuredFiles {
+  std::vector<Json> files;
+  std::optional<double> assumed_fov_deg;
+  std::optional<api::Failure> error;  ///< Where no file showed a board.
+};
+
+Lines measurements_text(const std::vector<Measurement>& files, const Measurement& whole) {
+  summary::Grid grid{{{"file"},
+                      {"frames", true},
+                      {"reading mm", true},
+                      {"tilt °", true},
+                      {"fill", true},
+                      {"plane RMS mm", true},
+                      {"pixel noise mm", true},
+                      {"motion mm", true}}};
+  Lines warnings;
+  const auto add = [&](const std::string& name, const Measurement& measured) {
+    const auto& [facts, board] = measured;
+    if (!board) return;
+    summary::Row& row = grid.rows.emplace_back(summary::Row{name, std::to_string(*facts.frames)});
+    for (const std::optional<double> figure : {{board->reading_mm},
+                                               {board->tilt_deg},
+                                               {board->fill_rate},
+                                               {board->plane_rms_mm},
+                                               board->pixel_noise_mm,
+                                               board->motion_mm}) {
+      row.push_back(figure ? fmt::format("{:.2f}", *figure) : "");
+    }
+    if (!facts.warning.empty()) warnings.push_back(name + ": " + facts.warning);
+  };
+  for (const Measurement& file : files) add(file.facts.outcome.file, file);
+  if (grid.rows.size() > 1) add("as one placement", whole);
+  return grid.rows.empty() ? Lines{"No board was measured."} : grid_text(grid) + warnings;
 }
 
-ExitStatus measure_frames(const Invocation& invocation) {
-  const Fields arguments(invocation.arguments, "", {"frames", "unit_mm", "intrinsics", "point", "region"});
-  const sensors::SourceOptions options{.unit_mm = read_unit_mm(arguments), .intrinsics = read_intrinsics(arguments)};
-  const sensors::Aim aim = read_aim(arguments);
-  const std::vector<FrameFile> files = frame_files(arguments.required("frames"), sensors::is_frames_name);
+struct MeasureCommand {
+  std::vector<Path> frames;
+  std::optional<double> unit_mm;
+  std::vector<double> intrinsics;
+  std::vector<double> point;
+  std::vector<double> region;
 
-  std::vector<sensors::BoardMeter> meters(files.size(), sensors::BoardMeter(aim));
-  std::atomic<bool> lens_assumed = false;
-  const auto measure_file = [&](std::size_t index, Json& result) {
-    const sensors::CameraIdentity camera = sensors::read_frames(files[index].path, options, [&](const auto& frame) {
-      meters[index].add(frame);
-      if (!frame.intrinsics) lens_assumed = true;
-      return true;
-    });
-    result = {{"camera", identity_json(camera)}, {"frames", meters[index].frames()}};
-    result.update(measurement_json(meters[index], camera));
-  };
-  ExitStatus status = kDone;
-  const Json results = for_each_file(files, "Measuring", measure_file, status);
-
-  sensors::BoardMeter whole;
-  Json camera;
-  for (std::size_t index = 0; index < files.size(); ++index) {
-    if (results[index].contains("error")) continue;
-    whole.add(meters[index]);
-    camera = results[index]["camera"];
+  Command describe() {
+    return {"measure",
+            "Measure the board in depth frames",
+            {{"FRAMES", frames, "PNG, TIFF, PGM, .npy, .bag or .oni files, or folders of them", kRequired},
+             unit_option(unit_mm),
+             {"--intrinsics", intrinsics, "fx,fy,cx,cy in pixels, for the tilt and the optical axis"},
+             {"--point", point, "x,y of a pixel on the board (default: the optical axis)"},
+             {"--region", region, "x,y,width,height of the pixels to look in"}},
+            "leadline measure frames/ --unit-mm 1 --intrinsics 425,425,424,240",
+            false};
   }
-  Json reply = camera.is_null() ? error_json({400, "bad_input", results[0]["error"]})
-                                : measurement_json(whole, identity_from(camera));
-  reply["files"] = results;
-  if (!camera.is_null() && lens_assumed) reply["assumed_fov_deg"] = sensors::kAssumedFovDeg;
-  invocation.print(reply, measurements_text(reply));
-  return status;
-}
+
+  ExitStatus run(const Invocation& invocation) const {
+    const sensors::SourceOptions options{.unit_mm = checked_unit_mm(unit_mm),
+                                         .intrinsics = checked_intrinsics(intrinsics)};
+    const sensors::Aim aim = checked_aim(point, region);
+    const std::vector<FrameFile> files = frame_files(frames, sensors::is_frames_name);
+
+    std::vector<Measurement> measured(files.size());
+    std::vector<std::unique_ptr<sensors::BoardMeter>> meters(files.size());
+    std::atomic<bool> lens_assumed = false;
+    const auto measure_file = [&](std::size_t index) {
+      auto meter = std::make_unique<sensors::BoardMeter>(aim);
+      const sensors::CameraIdentity camera = sensors::read_frames(files[index].path, options, [&](const auto& frame) {
+        meter->add(frame);
+        if (!frame.intrinsics) lens_assumed = true;
+        return true;
+      });
+      measured[index].facts.camera = to_api(camera);
+      measured[index].read(*meter, camera);
+      meters[index] = std::move(meter);
+    };
+    sensors::BoardMeter all_frames;
+    std::optional<api::CameraIdentity> camera;
+    MeasuredFiles result;
+    const ExitStatus status =
+        for_each_file(files, "Measuring", measure_file, [&](std::size_t index, FileOutcome outcome) {
+          auto& [facts, board] = measured[index];
+          facts.outcome = std::move(outcome);
+          result.files.push_back(joined(facts, board));
+          if (!board) return;
+          all_frames.add(*std::exchange(meters[index], nullptr));
+          camera = facts.camera;
+        });
+
+    Measurement whole;
+    if (camera) whole.read(all_frames, to_sensors(*camera));
+    if (!camera) result.error = {"bad_input", measured[0].facts.outcome.error};
+    Lines text = measurements_text(measured, whole);
+    if (camera && lens_assumed) {
+      result.assumed_fov_deg = sensors::kAssumedFovDeg;
+      text.push_back(fmt::format("The tilt assumes a {}° field of view; give --intrinsics.", sensors::kAssumedFovDeg));
+    }
+    invocation.print(text, result, whole.facts, whole.board);
+    return status;
+  }
+};
 
 }  // namespace
 
-std::vector<Command> camera_commands() {
-  return {{.name = "cameras", .summary = "List the depth cameras attached", .run = show_cameras, .uses_lab = false},
-          {.name = "measure",
-           .summary = "Measure the board in depth frames",
-           .options = {{"FRAMES", Value::kPaths, "PNG, TIFF, PGM, .npy, .bag or .oni files, or folders of them", true},
-                       kUnitMm,
-                       {"--intrinsics", Value::kNumbers, "fx,fy,cx,cy in pixels, for the tilt and the optical axis"},
-                       {"--point", Value::kNumbers, "x,y of a pixel on the board (default: the optical axis)"},
-                       {"--region", Value::kNumbers, "x,y,width,height of the pixels to look in"}},
-           .run = measure_frames,
-           .uses_lab = false,
-           .example = "leadline measure frames/ --unit-mm 1 --intrinsics 425,425,424,240"}};
-}
+std::vector<Command> camera_commands() { return commands_of<CamerasCommand, MeasureCommand>(); }
 
 }  // namespace leadline::cli

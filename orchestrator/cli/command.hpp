@@ -1,52 +1,65 @@
 #pragma once
 
-#include <filesystem>
+#include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
-#include <nlohmann/json.hpp>
-
-#include "orchestrator/api/json.hpp"
+#include "orchestrator/api/codec.hpp"
+#include "orchestrator/cli/option.hpp"
+#include "orchestrator/cli/terminal.hpp"
 
 namespace leadline::cli {
 
 enum ExitStatus { kDone = 0, kNotMet = 1, kBadInput = 2, kFailed = 3 };
 
-/// The plural kinds take several values, and all but kPaths split them at commas.
-enum class Value { kFlag, kText, kPath, kNumber, kWhole, kTexts, kPaths, kNumbers };
+/// One JSON object, with the fields of each of these structs.
+Json joined(const auto&... parts) {
+  Json object = Json::object();
+  (api::insert_field(object, "", api::to_json(parts), true), ...);
+  return object;
+}
 
-struct Option {
-  std::string name;  ///< "--true-mm", or in capitals for a positional one.
-  Value value = Value::kText;
-  std::string help;
-  bool required = false;
-};
-
-/// A command as it was typed.
+/// The options that all commands share.
 struct Invocation {
-  /// The options that were given, keyed as over HTTP: `--true-mm` is "true_mm", and `NAME` is "name".
-  Json arguments = Json::object();
-  std::filesystem::path lab_file;
+  Path lab_file;
   bool json = false;
 
-  /// The command's one result, on standard output. `text` needs no final newline.
-  void print(const Json& value, const std::string& text) const;
+  /// The command's one result, on standard output: `text` or, with --json, `parts`.
+  void print(const Lines& text, const auto&... parts) const { show(json ? Lines{json_text(joined(parts...))} : text); }
+};
+
+/// A part of the result of a command that wrote a file.
+struct Written {
+  std::string output;
+
+  std::string sentence() const { return "Wrote " + output + "."; }
 };
 
 struct Command {
   std::string name;
   std::string summary;
   std::vector<Option> options;
-  ExitStatus (*run)(const Invocation&) = nullptr;  ///< Null for one that only has subcommands.
-  bool uses_lab = true;                            ///< Takes --db.
   std::string example;
+  bool uses_lab = true;  ///< Takes --db.
   std::vector<Command> subcommands;
+  std::function<ExitStatus(const Invocation&)> run;  ///< Empty for one that only has subcommands.
 };
+
+/// Each type holds one command's options. Its `describe()` binds them, and its `run(invocation)` carries it out.
+template <class... Types>
+std::vector<Command> commands_of() {
+  const auto make = [](auto options) {
+    Command command = options->describe();
+    if constexpr (requires { options->run(Invocation()); }) {
+      command.run = [options](const Invocation& invocation) { return options->run(invocation); };
+    }
+    return command;
+  };
+  return {make(std::make_shared<Types>())...};
+}
 
 /// Every command, in the order of --help.
 std::vector<Command> commands();
-
-/// Replaces control characters, so that users' text cannot steer a terminal.
-std::string printable(std::string text);
 
 }  // namespace leadline::cli

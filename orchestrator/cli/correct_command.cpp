@@ -4,9 +4,9 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
-#include "orchestrator/studies/capture/camera_spec.hpp"
-#include "orchestrator/cli/frame_inputs.hpp"
 #include "orchestrator/api/files.hpp"
+#include "orchestrator/cli/frame_inputs.hpp"
+#include "orchestrator/studies/capture/camera_setup.hpp"
 #include "sensors/correction/correction_file.hpp"
 #include "sensors/correction/frame_corrector.hpp"
 #include "sensors/files/depth_image.hpp"
@@ -62,63 +62,90 @@ void drop_earlier_outputs(std::vector<FrameFile>& files, const std::filesystem::
   });
 }
 
-ExitStatus correct_frames(const Invocation& invocation) {
-  const Fields arguments(invocation.arguments, "", {"correction", "frames", "unit_mm", "output", "sd", "any_size"});
-  const sensors::Correction correction = sensors::load_correction(arguments.text("correction"));
-  const std::optional<double> unit_mm = read_unit_mm(arguments);
-  const std::filesystem::path output = arguments.text("output");
-  std::vector<FrameFile> files = frame_files(arguments.required("frames"), sensors::is_image_name);
-  drop_earlier_outputs(files, output);
-  check_outputs(files, output, arguments.flag("sd"));
-  const sensors::FrameCorrector of_metres(correction, sensors::kMetreMm);
-  const sensors::FrameCorrector of_counts(correction, unit_mm.value_or(sensors::kMetreMm));
+struct PixelCounts {
+  static constexpr bool kInline = true;
 
-  const auto correct_file = [&](std::size_t index, Json& result) {
-    auto [frame, format] = sensors::load_depth_image(files[index].path, unit_mm);
-    const sensors::FrameCorrector& corrector = frame.unit_mm == unit_mm ? of_counts : of_metres;
-    const auto sd = arguments.flag("sd") ? std::optional(corrector.standard_deviation(frame)) : std::nullopt;
-    const sensors::PixelTally tally = corrector.correct(frame, arguments.flag("any_size"));
-    const std::filesystem::path target = output / files[index].name;
-    std::error_code left_to_the_write;
-    std::filesystem::create_directories(target.parent_path(), left_to_the_write);
-    write_file(target, sensors::encode_depth_image(frame, format));
-    if (sd) write_file(sd_image_of(target), sensors::encode_depth_image(*sd, format));
-    result = {
-        {"output", target}, {"corrected", tally.corrected}, {"out_of_range", tally.outside}, {"holes", tally.holes}};
-  };
-  ExitStatus status = kDone;
-  Json reply = {{"files", for_each_file(files, "Correcting", correct_file, status)}};
-  const auto total = [&](const char* key) {
-    std::size_t sum = 0;
-    for (const Json& file : reply["files"]) sum += file.value(key, std::size_t{0});
-    reply[key] = sum;
-    return sum;
-  };
-  const auto done = std::ranges::count_if(reply["files"], [](const Json& file) { return file.contains("output"); });
-  const std::string text = fmt::format(
-      "Wrote {} of {} frames to {}. Pixels: {} corrected, {} left unchanged outside {:.0f} to {:.0f} mm, {} holes.",
-      done, files.size(), output.string(), total("corrected"), total("out_of_range"), correction.min_reading_mm(),
-      correction.max_reading_mm(), total("holes"));
-  reply["frames"] = done;
-  invocation.print(reply, text);
-  return status;
-}
+  std::size_t corrected = 0;
+  std::size_t out_of_range = 0;
+  std::size_t holes = 0;
+};
+
+struct CorrectedFile {
+  FileOutcome outcome;
+  std::string output;
+  std::optional<PixelCounts> pixels;
+};
+
+struct CorrectedFiles {
+  std::vector<CorrectedFile> files;
+  std::size_t frames = 0;
+  PixelCounts pixels;
+};
+
+struct CorrectCommand {
+  Path correction_file;
+  std::vector<Path> frames;
+  std::optional<double> unit_mm;
+  Path output;
+  bool with_sd = false;
+  bool any_size = false;
+
+  Command describe() {
+    return {"correct",
+            "Apply a correction to depth images",
+            {{"CORRECTION", correction_file, "From `leadline export NAME --output FILE.json`", kRequired},
+             {"FRAMES", frames, "PNG, TIFF, PGM or .npy files, or folders of them", kRequired},
+             unit_option(unit_mm),
+             {"--output", output, "The folder for the corrected frames, which keep their names", kRequired},
+             {"--sd", with_sd, "Write each pixel's standard deviation beside each, as NAME.sd.png"},
+             {"--any-size", any_size, "The correction fits frames of another size than it was measured with"}},
+            "leadline correct cam-07.json frames/ --unit-mm 1 --output corrected/",
+            false};
+  }
+
+  ExitStatus run(const Invocation& invocation) const {
+    const sensors::Correction correction = sensors::load_correction(correction_file);
+    checked_unit_mm(unit_mm);
+    std::vector<FrameFile> files = frame_files(frames, sensors::is_image_name);
+    drop_earlier_outputs(files, output);
+    check_outputs(files, output, with_sd);
+    const sensors::FrameCorrector of_metres(correction, sensors::kMetreMm);
+    const sensors::FrameCorrector of_counts(correction, unit_mm.value_or(sensors::kMetreMm));
+
+    CorrectedFiles result{std::vector<CorrectedFile>(files.size())};
+    const auto correct_file = [&](std::size_t index) {
+      auto [frame, format] = sensors::load_depth_image(files[index].path, unit_mm);
+      const sensors::FrameCorrector& corrector = frame.unit_mm == unit_mm ? of_counts : of_metres;
+      const auto sd = with_sd ? std::optional(corrector.standard_deviation(frame)) : std::nullopt;
+      const sensors::PixelTally tally = corrector.correct(frame, any_size);
+      const Path target = output / files[index].name;
+      std::error_code left_to_the_write;
+      std::filesystem::create_directories(target.parent_path(), left_to_the_write);
+      write_file(target, sensors::encode_depth_image(frame, format));
+      if (sd) write_file(sd_image_of(target), sensors::encode_depth_image(*sd, format));
+      result.files[index] = {.output = target, .pixels = {{tally.corrected, tally.outside, tally.holes}}};
+    };
+    PixelCounts& total = result.pixels;
+    const ExitStatus status =
+        for_each_file(files, "Correcting", correct_file, [&](std::size_t index, FileOutcome outcome) {
+          result.files[index].outcome = std::move(outcome);
+          const std::optional<PixelCounts>& pixels = result.files[index].pixels;
+          if (!pixels) return;
+          ++result.frames;
+          total = {total.corrected + pixels->corrected, total.out_of_range + pixels->out_of_range,
+                   total.holes + pixels->holes};
+        });
+    invocation.print({fmt::format("Wrote {} of {} frames to {}. Pixels: {} corrected, {} left unchanged outside {:.0f} "
+                                  "to {:.0f} mm, {} holes.",
+                                  result.frames, files.size(), output.string(), total.corrected, total.out_of_range,
+                                  correction.min_reading_mm(), correction.max_reading_mm(), total.holes)},
+                     result);
+    return status;
+  }
+};
 
 }  // namespace
 
-std::vector<Command> correct_commands() {
-  return {{.name = "correct",
-           .summary = "Apply a correction to depth images",
-           .options = {{"CORRECTION", Value::kPath, "From `leadline export NAME --output FILE.json`", true},
-                       {"FRAMES", Value::kPaths, "PNG, TIFF, PGM or .npy files, or folders of them", true},
-                       kUnitMm,
-                       {"--output", Value::kPath, "The folder for the corrected frames, which keep their names", true},
-                       {"--sd", Value::kFlag, "Write each pixel's standard deviation beside each, as NAME.sd.png"},
-                       {"--any-size", Value::kFlag,
-                        "The correction fits frames of another size than it was measured with"}},
-           .run = correct_frames,
-           .uses_lab = false,
-           .example = "leadline correct cam-07.json frames/ --unit-mm 1 --output corrected/"}};
-}
+std::vector<Command> correct_commands() { return commands_of<CorrectCommand>(); }
 
 }  // namespace leadline::cli

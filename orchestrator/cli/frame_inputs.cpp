@@ -2,17 +2,15 @@
 
 #include <fmt/core.h>
 
-#include "orchestrator/cli/terminal.hpp"
-#include "orchestrator/api/refusal.hpp"
+#include "orchestrator/lab/errors.hpp"
 #include "planner/numeric/parallel.hpp"
 #include "sensors/files/depth_image.hpp"
 
 namespace leadline::cli {
 
-std::vector<FrameFile> frame_files(const Json& paths, bool (*wanted)(const std::filesystem::path&)) {
+std::vector<FrameFile> frame_files(const std::vector<Path>& paths, bool (*wanted)(const std::filesystem::path&)) {
   std::vector<FrameFile> files;
-  for (const Json& given : paths) {
-    const std::filesystem::path path = given.get<std::string>();
+  for (const Path& path : paths) {
     if (std::error_code unreadable; !std::filesystem::is_directory(path, unreadable)) {
       files.push_back({path, path.filename()});
       continue;
@@ -25,30 +23,34 @@ std::vector<FrameFile> frame_files(const Json& paths, bool (*wanted)(const std::
   return files;
 }
 
-Json for_each_file(const std::vector<FrameFile>& files, const std::string& label,
-                   const std::function<void(std::size_t, Json&)>& work, ExitStatus& status) {
-  Json::array_t results(files.size());
-  std::vector<ExitStatus> statuses(files.size(), kDone);
+ExitStatus for_each_file(const std::vector<FrameFile>& files, const std::string& label,
+                         const std::function<void(std::size_t)>& work,
+                         const std::function<void(std::size_t, FileOutcome)>& gather) {
+  // Bounds the memory that waits to be gathered.
+  constexpr std::size_t kBatch = 256;
+  std::vector<FileOutcome> outcomes(files.size());
+  std::atomic<bool> any_failed = false;
   {
     Progress progress(label, files.size());
-    planner::parallel_for(files.size(), [&](std::size_t index) {
-      const std::string file = files[index].path;
-      try {
-        work(index, results[index]);
-      } catch (const std::exception& error) {
-        const std::string message = error.what();
-        results[index]["error"] = message.starts_with(file) ? message : fmt::format("{}: {}", file, message);
-        statuses[index] = Refusal::from(error).status < 500 ? kBadInput : kFailed;
-      }
-      results[index]["file"] = file;
-      progress.advance();
-    });
+    for (std::size_t first = 0; first < files.size(); first += kBatch) {
+      const std::size_t end = std::min(first + kBatch, files.size());
+      planner::parallel_for(end - first, [&](std::size_t offset) {
+        auto& [file, message] = outcomes[first + offset];
+        file = files[first + offset].path;
+        try {
+          work(first + offset);
+        } catch (const std::exception& error) {
+          message = std::string_view(error.what()).starts_with(file) ? error.what() : file + ": " + error.what();
+          if (refusal_of(error).status >= 500) any_failed = true;
+        }
+        progress.advance();
+      });
+      for (std::size_t index = first; index < end; ++index) gather(index, outcomes[index]);
+    }
   }
-  for (std::size_t index = 0; index < files.size(); ++index) {
-    if (results[index].contains("error")) say("leadline: " + results[index]["error"].get<std::string>());
-    status = std::max(status, statuses[index]);
-  }
-  return results;
+  std::erase_if(outcomes, [](const FileOutcome& outcome) { return outcome.error.empty(); });
+  for (const FileOutcome& outcome : outcomes) say("leadline: " + outcome.error);
+  return any_failed ? kFailed : outcomes.empty() ? kDone : kBadInput;
 }
 
 }  // namespace leadline::cli

@@ -9,8 +9,9 @@
 // What the commands on depth frames share.
 namespace leadline::cli {
 
-inline const Option kUnitMm = {"--unit-mm", Value::kNumber,
-                               "What one count of a 16-bit image stands for. Float images are in metres"};
+inline Option unit_option(std::optional<double>& unit_mm) {
+  return {"--unit-mm", unit_mm, "What one count of a 16-bit image stands for. Float images are in metres"};
+}
 
 struct FrameFile {
   std::filesystem::path path;
@@ -18,11 +19,19 @@ struct FrameFile {
 };
 
 /// The files given, and those below the folders given whose names are `wanted`. Refuses a folder with none.
-std::vector<FrameFile> frame_files(const Json& paths, bool (*wanted)(const std::filesystem::path&));
+std::vector<FrameFile> frame_files(const std::vector<Path>& paths, bool (*wanted)(const std::filesystem::path&));
 
-/// Runs `work(index, result)` for every file on all cores. One that fails is reported, and does not stop the others.
-/// Returns the results, each with `file` and perhaps `error`.
-Json for_each_file(const std::vector<FrameFile>& files, const std::string& label,
-                   const std::function<void(std::size_t, Json&)>& work, ExitStatus& status);
+struct FileOutcome {
+  static constexpr bool kInline = true;
+
+  std::string file;
+  std::string error;  ///< Empty where it went well.
+};
+
+/// Runs `work` for every file on all cores, and `gather` for each in order, soon after, on this thread. A file that
+/// fails is reported, and does not stop the others.
+ExitStatus for_each_file(const std::vector<FrameFile>& files, const std::string& label,
+                         const std::function<void(std::size_t)>& work,
+                         const std::function<void(std::size_t, FileOutcome)>& gather);
 
 }  // namespace leadline::cli

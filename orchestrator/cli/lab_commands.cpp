@@ -1,97 +1,159 @@
 // The lab file as a whole: serving it, its tokens and its backups.
 #include <spdlog/spdlog.h>
 
+#include "db/backups.hpp"
+#include "orchestrator/cli/command.hpp"
 #include "orchestrator/cli/study_text.hpp"
-#include "orchestrator/cli/terminal.hpp"
-#include "orchestrator/api/checks.hpp"
 #include "orchestrator/service/lab_access.hpp"
 
 namespace leadline::cli {
 namespace {
 
-constexpr std::uint16_t kDefaultPort = 8347;
+constexpr std::int64_t kDefaultPort = 8347;
 constexpr int kIdleSecondsBeforeExit = 5;
 
-ExitStatus serve(const Invocation& invocation) {
-  const Fields arguments(invocation.arguments, "", {"port", "listen", "allow_host", "exit_when_idle"});
-  const ServiceOptions options{.listen = arguments.text("listen", ServiceOptions().listen),
-                               .port = static_cast<std::uint16_t>(arguments.whole("port", 0, 65'535, kDefaultPort)),
-                               .allowed_hosts = arguments.names("allow_host"),
-                               .exits_when_idle = arguments.flag("exit_when_idle")};
-  LabAccess lab({.file = invocation.lab_file, .create = true, .serve = options});
-  if (lab.service() == nullptr) {
-    throw std::runtime_error(fmt::format("{} is already served at {}.", invocation.lab_file.string(),
-                                         find_service(invocation.lab_file).value_or(Address{"another port"}).url));
+struct ServedAt {
+  std::string url;
+};
+
+struct ServeCommand {
+  ServiceOptions options;
+  std::int64_t port = kDefaultPort;
+
+  Command describe() {
+    return {"serve",
+            "Serve the lab file over HTTP, and keep its schedules",
+            {{"--port", port, fmt::format("0 picks a free one (default: {})", kDefaultPort)},
+             {"--listen", options.listen, "The address to listen on (default: 127.0.0.1, this machine alone)"},
+             {"--allow-host", options.allowed_hosts, "Further names by which clients reach this machine"},
+             {"--exit-when-idle", options.exits_when_idle, "End once no client and no schedule needs the service"}}};
   }
-  catch_interrupts();
-  const std::string& url = lab.service()->url();
-  invocation.print({{"url", url}}, fmt::format("Serving {} at {}.", invocation.lab_file.string(), url));
-  std::fflush(stdout);
-  for (int idle_s = 0; idle_s < kIdleSecondsBeforeExit && wait_seconds(1);) {
-    idle_s = options.exits_when_idle && lab.service()->idle() ? idle_s + 1 : 0;
+
+  ExitStatus run(const Invocation& invocation) {
+    options.port = static_cast<std::uint16_t>(within("--port", port, 0, 65'535));
+    LabAccess lab({.file = invocation.lab_file, .create = true, .serve = options});
+    if (lab.service() == nullptr) {
+      throw std::runtime_error(fmt::format("{} is already served at {}.", invocation.lab_file.string(),
+                                           find_service(invocation.lab_file).value_or(Address{"another port"}).url));
+    }
+    catch_interrupts();
+    const ServedAt served{lab.service()->url()};
+    invocation.print({fmt::format("Serving {} at {}.", invocation.lab_file.string(), served.url)}, served);
+    std::fflush(stdout);
+    for (int idle_s = 0; idle_s < kIdleSecondsBeforeExit && wait_seconds(1);) {
+      lab.service()->check();
+      idle_s = options.exits_when_idle && lab.service()->idle() ? idle_s + 1 : 0;
+    }
+    spdlog::info("Stopping.");
+    return kDone;
   }
-  spdlog::info("Stopping.");
-  return kDone;
-}
+};
 
-ExitStatus add_token(const Invocation& invocation) {
-  const Json body = {{"name", invocation.arguments["name"]},
-                     {"role", invocation.arguments.contains("robot") ? "robot" : "labeler"}};
-  const Json reply = LabAccess({invocation.lab_file}).post("tokens", body);
-  invocation.print(reply, reply["token"]);
-  return kDone;
-}
+Option holder_option(std::string& name) { return {"NAME", name, "The labeler or robot", kRequired}; }
 
-ExitStatus list_tokens(const Invocation& invocation) {
-  const Json reply = LabAccess({invocation.lab_file}).get("tokens");
-  summary::Table table{{{"name"}, {"role"}, {"created"}}};
-  for (const Json& token : reply["tokens"]) table.rows.push_back({token["name"], token["role"], token["created_at"]});
-  invocation.print(reply, table_text(table));
-  return kDone;
-}
+struct AddTokenCommand {
+  std::string name;
+  bool robot = false;
 
-ExitStatus revoke_token(const Invocation& invocation) {
-  const Json reply = LabAccess({invocation.lab_file}).post("revoke", invocation.arguments);
-  invocation.print(reply, fmt::format("Revoked the token of {}.", reply["name"].get<std::string>()));
-  return kDone;
-}
-
-ExitStatus back_up(const Invocation& invocation) {
-  const std::string path = std::filesystem::absolute(invocation.arguments["file"].get<std::string>());
-  Json reply;
-  {
-    const Progress progress("Copying");
-    reply = LabAccess({invocation.lab_file}).post("backup", {{"path", path}});
+  Command describe() {
+    return {"add",
+            "Issue a token, which is shown this once",
+            {holder_option(name), {"--robot", robot, "The holder is a robot"}}};
   }
-  invocation.print(reply, fmt::format("Wrote {}.", path));
-  return kDone;
-}
+
+  ExitStatus run(const Invocation& invocation) const {
+    const api::IssuedToken issued =
+        LabAccess({invocation.lab_file}).call(api::IssueToken{name, robot ? api::Role::kRobot : api::Role::kLabeler});
+    invocation.print({issued.token}, issued);
+    return kDone;
+  }
+};
+
+struct ListTokensCommand {
+  static Command describe() { return {"list", "List who holds a token"}; }
+
+  static ExitStatus run(const Invocation& invocation) {
+    const api::TokenHolders holders = LabAccess({invocation.lab_file}).call(api::ListTokens{});
+    summary::Grid grid{{{"name"}, {"role"}, {"created"}}};
+    for (const auto& [name, role, at] : holders.tokens)
+      grid.rows.push_back({name, api::name_of(role), format_time(at)});
+    invocation.print(grid.rows.empty() ? Lines{"Nobody holds a token."} : grid_text(grid), holders);
+    return kDone;
+  }
+};
+
+struct RevokeTokenCommand {
+  api::RevokeToken revoke;
+
+  Command describe() {
+    return {"revoke",
+            "Revoke a token at once",
+            {holder_option(revoke.name),
+             {"--withdraw", revoke.withdraw, "Also take back all that its holder did, in every study"}}};
+  }
+
+  ExitStatus run(const Invocation& invocation) const {
+    const api::Revocation done = LabAccess({invocation.lab_file}).call(revoke);
+    invocation.print({fmt::format("Revoked the token of {}{}.", done.name,
+                                  revoke.withdraw ? ", and withdrew " + counted(done.withdrawn, "sample") : "")},
+                     done);
+    return kDone;
+  }
+};
+
+struct TokenCommand {
+  static Command describe() {
+    return {.name = "token",
+            .summary = "Issue, list and revoke the tokens of labelers and robots",
+            .example = "leadline token add labeler-1",
+            .subcommands = commands_of<AddTokenCommand, ListTokensCommand, RevokeTokenCommand>()};
+  }
+};
+
+struct BackupCommand {
+  Path file;
+
+  Command describe() {
+    return {"backup", "Copy the lab file safely, even while it is in use", {{"FILE", file, "The new file", kRequired}}};
+  }
+
+  ExitStatus run(const Invocation& invocation) const {
+    const api::Backup backup = with_progress(
+        "Copying", [&] { return LabAccess({invocation.lab_file}).call(api::BackUp{std::filesystem::absolute(file)}); });
+    invocation.print({Written{backup.path}.sentence()}, backup);
+    return kDone;
+  }
+};
+
+struct RestoredLab {
+  std::int64_t studies = 0;
+  std::int64_t samples = 0;
+  std::string replaced;
+};
+
+struct RestoreCommand {
+  Path backup;
+
+  Command describe() {
+    return {"restore",
+            "Put a backup in the lab file's place, and keep the file that was there",
+            {{"BACKUP", backup, "From `leadline backup`, or one of the automatic ones", kRequired}},
+            "leadline restore friday.db --db lab.db"};
+  }
+
+  ExitStatus run(const Invocation& invocation) const {
+    const db::Restored done = with_progress("Restoring", [&] { return db::restore(backup, invocation.lab_file); });
+    Lines text{fmt::format("Restored {}, with {} {} and {}.", invocation.lab_file.string(), done.studies,
+                           done.studies == 1 ? "study" : "studies", counted(done.samples, "sample"))};
+    if (!done.replaced.empty())
+      text.push_back(fmt::format("The file that was there is kept as {}.", done.replaced.string()));
+    invocation.print(text, RestoredLab{done.studies, done.samples, done.replaced});
+    return kDone;
+  }
+};
 
 }  // namespace
 
-std::vector<Command> lab_commands() {
-  const Option holder{"NAME", Value::kText, "The labeler or robot", true};
-  return {{.name = "serve",
-           .summary = "Serve the lab file over HTTP, and keep its schedules",
-           .options = {{"--port", Value::kWhole, fmt::format("0 picks a free one (default: {})", kDefaultPort)},
-                       {"--listen", Value::kText, "The address to listen on (default: 127.0.0.1, this machine alone)"},
-                       {"--allow-host", Value::kTexts, "Further names by which clients reach this machine"},
-                       {"--exit-when-idle", Value::kFlag, "End once no client and no schedule needs the service"}},
-           .run = serve},
-          {.name = "token",
-           .summary = "Issue, list and revoke the tokens of labelers and robots",
-           .example = "leadline token add labeler-1",
-           .subcommands =
-               {{.name = "add",
-                 .summary = "Issue a token, which is shown this once",
-                 .options = {holder, {"--robot", Value::kFlag, "The holder is a robot"}},
-                 .run = add_token},
-                {.name = "list", .summary = "List who holds a token", .run = list_tokens},
-                {.name = "revoke", .summary = "Revoke a token at once", .options = {holder}, .run = revoke_token}}},
-          {.name = "backup",
-           .summary = "Copy the lab file safely, even while it is in use",
-           .options = {{"FILE", Value::kPath, "The new file", true}},
-           .run = back_up}};
-}
+std::vector<Command> lab_commands() { return commands_of<ServeCommand, TokenCommand, BackupCommand, RestoreCommand>(); }
 
 }  // namespace leadline::cli

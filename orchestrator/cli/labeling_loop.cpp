@@ -1,9 +1,10 @@
 // Labeling in the terminal, by a person or by the robot's command.
 #include <fmt/format.h>
 
-#include "orchestrator/cli/loops.hpp"
+#include "orchestrator/cli/study_run.hpp"
 #include "orchestrator/cli/study_text.hpp"
-#include "orchestrator/cli/terminal.hpp"
+#include "orchestrator/lab/errors.hpp"
+#include "orchestrator/present/input/keys.hpp"
 
 namespace leadline::cli {
 namespace {
@@ -13,97 +14,72 @@ constexpr std::size_t kMaxFeaturesShown = 12;
 constexpr double kOrderS = 10;
 constexpr double kWatchS = 0.25;
 
-std::string item_text(const Json& request) {
+std::string item_text(const api::RequestedItem& item) {
   std::vector<std::string> facts;
-  if (request.contains("object")) facts.push_back("object " + request["object"].get<std::string>());
-  for (const auto& [name, value] : request["features"].items()) {
-    if (facts.size() < kMaxFeaturesShown) facts.push_back(name + " " + value.dump());
+  if (!item.object.empty()) facts.push_back("object " + item.object);
+  for (const auto& [name, value] : item.features) {
+    if (facts.size() < kMaxFeaturesShown) facts.push_back(fmt::format("{} {}", name, value));
   }
-  return fmt::format("\n{}\n  {}", request_text(request), fmt::join(facts, ", "));
+  return fmt::format("  {}", fmt::join(facts, ", "));
 }
 
-/// A class is typed by its name or, where no name is a number, by its place in the list, from 1.
-class ClassKeys {
- public:
-  explicit ClassKeys(std::vector<std::string> classes) : classes_(std::move(classes)) {
-    const bool numeric = std::ranges::any_of(
-        classes_, [](const std::string& name) { return name.find_first_not_of("-.0123456789") == std::string::npos; });
-    for (const std::string& name : classes_) keys_.push_back(numeric ? name : std::to_string(keys_.size() + 1));
-  }
-
-  std::string legend() const {
-    std::vector<std::string> parts(classes_.size());
-    std::ranges::transform(keys_, classes_, parts.begin(), [](const std::string& key, const std::string& name) {
-      return key == name ? name : key + " " + name;
-    });
-    return fmt::format("{}", fmt::join(parts, ", "));
-  }
-
-  std::optional<std::string> class_of(const std::string& typed) const {
-    for (std::size_t i = 0; i < classes_.size(); ++i) {
-      if (typed == keys_[i] || typed == classes_[i]) return classes_[i];
-    }
-    return std::nullopt;
-  }
-
- private:
-  std::vector<std::string> classes_;
-  std::vector<std::string> keys_;
-};
+api::RobotStatus robot_of(const api::Status& status) {
+  return status.labeling.value().robot.value_or(api::RobotStatus());
+}
 
 }  // namespace
 
-void label_by_hand(const Sitting& sitting) {
-  const ClassKeys keys(sitting.status()["classes"]);
-  while (const std::optional<Json> request = sitting.next_request()) {
-    say(item_text(*request));
-    const std::string typed = prompt(fmt::format("  {}; or skip, undo, quit: ", keys.legend())).value_or("quit");
+void label_by_hand(StudyRun& run) {
+  while (const std::optional<api::Request> request = run.next_request()) {
+    const input::ClassKeys keys(run.status().labeling.value().classes);  // An amendment may add a class.
+    for (const std::string& line : Lines{"", request_text(*request), item_text(request->item.value())}) say(line);
+    const std::optional<std::string> answer = prompt(fmt::format("  {}; or skip, undo, quit: ", keys.legend()));
+    const std::string typed = answer.value_or("");
     const auto is = [&](std::string_view word) { return !typed.empty() && word.starts_with(typed); };
-    const Json about = {{"request", (*request)["id"]}};
     try {
       if (const std::optional<std::string> label = keys.class_of(typed)) {
-        sitting.post("tell", {{"request", (*request)["id"]}, {"label", *label}});
+        run.call(api::Tell{.request = request->id, .label = *label});
       } else if (is("skip")) {
-        sitting.post("tell", {{"request", (*request)["id"]}, {"outcome", "skipped"}});
+        run.call(api::Tell{.request = request->id, .outcome = api::Outcome::kSkipped});
       } else if (is("undo")) {
-        sitting.post("undo", {{"retake", true}});
-        sitting.post("release", about);
-      } else if (is("quit")) {
-        sitting.post("release", about);
+        run.call(api::Undo{.retake = true});
+        run.call(api::Release{request->id});
+      } else if (is("quit") || !answer) {
+        run.call(api::Release{request->id});
         return;
       }
-    } catch (const Refusal& refusal) {
-      if (refusal.status == 500) throw;
-      say(fmt::format("  {}", refusal.what()));
+    } catch (const std::exception& error) {
+      if (refusal_of(error).status == 500 || !answer) throw;
+      say(fmt::format("  {}", error.what()));
     }
   }
 }
 
-bool label_by_robot(const Sitting& sitting, Json order) {
+bool label_by_robot(StudyRun& run, api::OrderRobot order) {
   const auto renew = [&](double seconds) {
-    order["for_s"] = seconds;
-    return sitting.lab.post(sitting.path + "/robot", order);
+    order.for_s = seconds;
+    return run.call(order);
   };
-  if (sitting.last_sample) order["until_samples"] = *sitting.last_sample;
-  Json status;
+  order.until_samples = run.last_sample;
+  api::Status status;
   std::string shown;
   do {
     status = renew(kOrderS);
-    const Json& robot = status["robot"];
-    const Json idle = robot.value("idle", Json::object());
-    const std::string line = fmt::format("{} labels. {}", status["samples"].dump(), idle.value("message", ""));
+    const api::RobotStatus robot = robot_of(status);
+    const std::string line =
+        fmt::format("{}. {}", counted(status.samples, "label"), robot.idle ? robot.idle->message : "");
     if (std::exchange(shown, line) != line) say(line);
-    const bool enough = sitting.last_sample && status["samples"] >= *sitting.last_sample;
-    if (status["state"] != "active" || robot["state"] == "waiting" || idle.value("reason", "") == "no_items" || enough)
-      break;
+    const bool used_up = robot.idle && robot.idle->reason == api::IdleReason::kNoItems;
+    const bool enough = run.last_sample && status.samples >= *run.last_sample;
+    if (status.state != api::State::kActive || robot.state == api::RobotState::kWaiting || used_up || enough) break;
   } while (wait_seconds(kWatchS));
 
-  if (renew(0)["robot"]["state"] == "running" && interrupts() == 1) {
+  const auto is_running = [&] { return robot_of(renew(0)).state == api::RobotState::kRunning; };
+  if (is_running() && interrupts() == 1) {
     say("Letting the current trial finish; interrupt again to cut it short.");
-    while (interrupts() == 1 && renew(0)["robot"]["state"] == "running")
-      std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    while (interrupts() == 1 && is_running()) std::this_thread::sleep_for(std::chrono::milliseconds(50));
   }
-  return status["state"] != "paused" && status["robot"]["state"] != "waiting";
+  return status.state != api::State::kPaused && robot_of(status).state != api::RobotState::kWaiting;
 }
 
 }  // namespace leadline::cli

@@ -1,8 +1,10 @@
-// The man page and the shell's completion, both made from the table of commands so that they cannot go stale.
+// The man page, the shell's completion and the OpenAPI description, made from the declarations so that they cannot go
+// stale.
 #include <fmt/format.h>
 
-#include "orchestrator/cli/command.hpp"
+#include "orchestrator/api/routes.hpp"
 #include "orchestrator/api/version.hpp"
+#include "orchestrator/cli/command.hpp"
 
 namespace leadline::cli {
 namespace {
@@ -29,9 +31,9 @@ std::string manual_section(const std::string& name, const Command& command) {
   std::string usage, options;
   for (const Option& option : command.options) {
     const bool positional = !option.name.starts_with('-');
-    const char* value = option.value >= Value::kTexts ? "..." : "";
+    const char* value = option.is_list ? "..." : "";
     const std::string form =
-        fmt::format("{}{}{}", option.name, positional || option.value == Value::kFlag ? "" : " VALUE", value);
+        fmt::format("{}{}{}", option.name, positional || option.value_name.empty() ? "" : " VALUE", value);
     if (positional || option.required) usage += option.required ? " " + form : " [" + form + "]";
     options += fmt::format(".TP\n\\fB{}\\fR\n{}\n", roff(form), roff(option.help));
   }
@@ -39,11 +41,11 @@ std::string manual_section(const std::string& name, const Command& command) {
   return fmt::format(".SS leadline {}\n{}.\n{}{}", roff(name + usage), roff(command.summary), options, example);
 }
 
-ExitStatus print_manual(const Invocation& invocation) {
+std::string manual_page() {
   std::string sections;
   for_each_command(commands(), "",
                    [&](const auto& name, const auto& command) { sections += manual_section(name, command); });
-  const std::string page = fmt::format(R"(.\" -*- coding: UTF-8 -*-
+  return fmt::format(R"(.\" -*- coding: UTF-8 -*-
 .TH LEADLINE 1 "" "Leadline {}"
 .SH NAME
 leadline, leadline\-station \- pick the measurement or label that teaches a model most
@@ -69,9 +71,7 @@ The service's token.
 .SH FILES
 Below the installation's prefix, the manual is in \fIshare/doc/leadline\fR and the examples in \fIshare/leadline\fR.
 )",
-                                       version(), sections);
-  invocation.print({{"text", page}}, page);
-  return kDone;
+                     version(), sections);
 }
 
 std::string completion_case(const std::string& name, const Command& command) {
@@ -83,14 +83,14 @@ std::string completion_case(const std::string& name, const Command& command) {
   return fmt::format("    '{} '*) words='{}' options='{}' ;;\n", name, subcommands, options);
 }
 
-ExitStatus print_completion(const Invocation& invocation) {
+std::string completion_script() {
   const std::vector<Command> all = commands();
   std::string names, cases;
   for (const Command& command : all) names += command.name + " ";
   // Last first, so that a subcommand's pattern comes before its parent's.
   for_each_command(all, "",
                    [&](const auto& name, const auto& command) { cases.insert(0, completion_case(name, command)); });
-  const std::string script = fmt::format(R"sh(_leadline() {{
+  return fmt::format(R"sh(_leadline() {{
   local typed=${{COMP_WORDS[COMP_CWORD]}} words='{}' options='--help --version' before="${{COMP_WORDS[*]:1:COMP_CWORD-1}} "
   case $before in
 {}  esac
@@ -100,24 +100,38 @@ ExitStatus print_completion(const Invocation& invocation) {
 }}
 complete -o default -F _leadline leadline
 )sh",
-                                         names, cases);
-  invocation.print({{"text", script}}, script);
-  return kDone;
+                     names, cases);
+}
+
+struct PrintedText {
+  std::string text;
+};
+
+Command printer(const char* name, const char* summary, const char* example, std::string (*make)()) {
+  return {.name = name,
+          .summary = summary,
+          .example = example,
+          .uses_lab = false,
+          .run = [make](const Invocation& invocation) {
+            const PrintedText printed{make()};
+            invocation.print(split_lines(printed.text), printed);
+            return kDone;
+          }};
 }
 
 }  // namespace
 
 std::vector<Command> manual_commands() {
-  return {{.name = "manual",
-           .summary = "Print the man page",
-           .run = print_manual,
+  return {printer("manual", "Print the man page", "leadline manual | man -l -", manual_page),
+          printer("completion", "Print the script that completes commands and options in bash",
+                  "source <(leadline completion)", completion_script),
+          {.name = "openapi",
+           .summary = "Print the OpenAPI description of the HTTP service",
            .uses_lab = false,
-           .example = "leadline manual | man -l -"},
-          {.name = "completion",
-           .summary = "Print the script that completes commands and options in bash",
-           .run = print_completion,
-           .uses_lab = false,
-           .example = "source <(leadline completion)"}};
+           .run = [](const Invocation&) {
+             show(split_lines(api::openapi_text()));
+             return kDone;
+           }}};
 }
 
 }  // namespace leadline::cli

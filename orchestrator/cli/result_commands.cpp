@@ -1,164 +1,182 @@
-// What a study has learnt: predictions, exports and reports.
-#include <cmath>
+// What a study has learnt: predictions, exports, reports, and its picks derived again.
+#include <fmt/format.h>
 
-#include <fmt/core.h>
-
-#include "orchestrator/cli/study_text.hpp"
-#include "orchestrator/cli/terminal.hpp"
 #include "orchestrator/api/files.hpp"
+#include "orchestrator/api/limits.hpp"
+#include "orchestrator/cli/study_client.hpp"
 #include "orchestrator/formats/model_file.hpp"
-#include "orchestrator/service/lab_access.hpp"
 #include "orchestrator/formats/table/pool.hpp"
-#include "orchestrator/formats/table/spelling.hpp"
-#include "orchestrator/formats/table/table.hpp"
+#include "orchestrator/tools/predict.hpp"
 
 namespace leadline::cli {
 namespace {
 
-std::string curve_text(const Json& distances_mm, const Json& reply) {
-  summary::Table table{{{"distance_mm", true}}};
-  const std::array keys = {"error_mm", "lower_mm", "upper_mm", "epistemic_mm", "aleatoric_mm"};
-  for (const char* key : keys) table.columns.push_back({key, true});
-  table.columns.push_back({""});
+Lines curve_text(const std::vector<double>& distances_mm, const api::Curve& curve) {
+  summary::Grid grid{{{"distance_mm", true},
+                      {"error_mm", true},
+                      {"lower_mm", true},
+                      {"upper_mm", true},
+                      {"epistemic_mm", true},
+                      {"aleatoric_mm", true},
+                      {""}}};
   for (std::size_t i = 0; i < distances_mm.size(); ++i) {
-    summary::Row& row = table.rows.emplace_back(1, fmt::format("{:g}", distances_mm[i].get<double>()));
-    for (const char* key : keys) row.push_back(fmt::format("{:.2f}", reply[key][i].get<double>()));
-    row.emplace_back(reply["outside"][i] ? "not measured here" : "");
-  }
-  return table_text(table);
-}
-
-std::string classes_text(const Json& reply) {
-  summary::Table table{{{"item"}}};
-  for (const Json& name : reply["classes"]) table.columns.push_back({name, true});
-  table.columns.insert(table.columns.end(), {{"epistemic", true}, {"aleatoric", true}, {"verdict"}, {"reason"}});
-  for (std::size_t i = 0; i < reply["verdict"].size(); ++i) {
-    summary::Row& row = table.rows.emplace_back(1, reply.contains("items") ? reply["items"][i].get<std::string>() : "");
-    for (const double probability : reply["probabilities"][i]) row.push_back(fmt::format("{:.3f}", probability));
-    for (const char* key : {"epistemic", "aleatoric"})
-      row.push_back(fmt::format("{:.3f}", reply[key][i].get<double>()));
-    row.insert(row.end(), {reply["verdict"][i].get<std::string>(), reply["reason"][i].get<std::string>()});
-  }
-  return table_text(table);
-}
-
-/// The rows of --features or --input.
-PoolTable rows_to_predict(const Json& arguments, const PoolSchema& schema) {
-  if (arguments.contains("features")) return {.features = encode_rows(schema, Json::array({arguments["features"]}))};
-  if (!arguments.contains("input"))
-    throw std::invalid_argument("Give --distance-mm for a calibration, or --features or --input for a labeling.");
-  const std::string file = arguments["input"];
-  PoolTable table = read_pool(read_file(file, kMaxTableBytes), file, {}, &schema);
-  if (table.features.empty()) throw std::invalid_argument(fmt::format("{} has none of the study's features.", file));
-  return table;
-}
-
-/// In parts, since a table may hold more than one call does.
-Json predict_by_study(LabAccess& lab, const std::string& path, std::span<const float> features, std::size_t width) {
-  const std::size_t part_size = (1 + 500'000 / width) * width;
-  Json all;
-  for (; !features.empty(); features = features.subspan(std::min(part_size, features.size()))) {
-    Json rows = Json::array();
-    for (std::size_t i = 0; i < std::min(part_size, features.size()); ++i) {
-      (i % width == 0 ? rows.emplace_back() : rows.back())
-          .push_back(std::isnan(features[i]) ? Json() : Json(features[i]));
+    summary::Row& row = grid.rows.emplace_back(1, fmt::format("{:g}", distances_mm[i]));
+    for (const double mm :
+         {curve.error_mm[i], curve.lower_mm[i], curve.upper_mm[i], curve.epistemic_mm[i], curve.aleatoric_mm[i]}) {
+      row.push_back(fmt::format("{:.2f}", mm));
     }
-    const Json part = lab.post(path, {{"features", std::move(rows)}});
-    if (all.is_null()) {
-      all = part;
-      continue;
-    }
-    const auto extend = [](Json& list, const Json& more) { list.insert(list.end(), more.begin(), more.end()); };
-    for (const auto& [key, list] : part.items()) {
-      if (key == "conformal") extend(all[key]["sets"], list["sets"]);
-      if (key != "conformal" && key != "classes") extend(all[key], list);
-    }
+    row.emplace_back(curve.outside[i] ? "not measured here" : "");
   }
-  return all;
+  return grid_text(grid);
 }
 
-ExitStatus predict(const Invocation& invocation) {
-  const Json& arguments = invocation.arguments;
-  const std::string name = arguments["name"];
-  PoolTable rows;
-  Json reply;
-  if (name.ends_with(".json")) {
-    ModelFile model = load_model(name);
-    rows = rows_to_predict(arguments, model.schema);
-    reply = describe_predictions(planner::Predictor(std::move(model.classifier)).predict(rows.features), model.classes);
-  } else if (arguments.contains("distance_mm")) {
-    reply = LabAccess({invocation.lab_file})
-                .post(study_path(invocation, "predict"), {{"distance_mm", arguments["distance_mm"]}});
-    invocation.print(reply, curve_text(arguments["distance_mm"], reply));
+Lines classes_text(const std::vector<std::string>& ids, const api::ClassPredictions& predictions) {
+  summary::Grid grid{{{"item"}}};
+  for (const std::string& name : predictions.classes) grid.columns.push_back({name, true});
+  grid.columns.insert(grid.columns.end(), {{"epistemic", true}, {"aleatoric", true}});
+  if (predictions.conformal)
+    grid.columns.push_back({fmt::format("{:g}% set", 100 * (1 - predictions.conformal->alpha))});
+  grid.columns.insert(grid.columns.end(), {{"verdict"}, {"reason"}});
+  for (std::size_t i = 0; i < predictions.verdict.size(); ++i) {
+    summary::Row& row = grid.rows.emplace_back(1, ids.empty() ? "" : ids[i]);
+    for (const float probability : predictions.probabilities[i]) row.push_back(fmt::format("{:.3f}", probability));
+    for (const float part : {predictions.epistemic[i], predictions.aleatoric[i]})
+      row.push_back(fmt::format("{:.3f}", part));
+    if (predictions.conformal) row.push_back(fmt::to_string(fmt::join(predictions.conformal->sets[i], "|")));
+    row.insert(row.end(), {predictions.verdict[i], predictions.reason[i]});
+  }
+  return grid_text(grid);
+}
+
+struct PredictedItems {
+  std::optional<std::vector<std::string>> items;
+};
+
+struct PredictCommand : StudyArgument {
+  std::vector<double> distances_mm;
+  std::vector<double> features;
+  Path input;
+
+  Command describe() {
+    return {"predict",
+            "Show what the model believes, and how surely",
+            {{"NAME", study, "The study, or a labeling's exported model (.json)", kRequired},
+             {"--distance-mm", distances_mm, "True distances, for a calibration"},
+             {"--features", features, "One item's features, in the pool's order"},
+             {"--input", input, "A table of items"}},
+            "leadline predict cam-07 --distance-mm 500,1000,2000"};
+  }
+
+  ExitStatus run(const Invocation& invocation) const {
+    if (study.ends_with(".json")) {
+      ModelFile model = load_model(study);
+      const PoolTable rows = read_rows(model.schema);
+      return print(invocation, rows, predict(std::move(model), rows.features));
+    }
+    StudyClient client = open(invocation);
+    if (!distances_mm.empty()) {
+      const auto curve = std::get<api::Curve>(client.call(api::Predict{.distance_mm = distances_mm}));
+      invocation.print(curve_text(distances_mm, curve), curve);
+      return kDone;
+    }
+    const std::optional<api::LabelingStatus> labeling = client.status().labeling;
+    if (!labeling) throw std::invalid_argument("Give the distances with --distance-mm.");
+    if (!labeling->columns) throw std::invalid_argument("The study has no items yet; import a table first.");
+    const PoolSchema schema{*labeling->columns};
+    const PoolTable rows = read_rows(schema);
+    return print(invocation, rows,
+                 predict_in_parts(client.lab, study, planner::Rows::of(rows.features, schema.width())));
+  }
+
+  PoolTable read_rows(const PoolSchema& schema) const {
+    if (!features.empty()) return {.features = encode_rows(schema, std::vector<api::FeatureRow>{features})};
+    if (input.empty()) throw std::invalid_argument("Give --features or --input for a labeling.");
+    PoolTable table = read_pool(read_file(input, kMaxTableBytes), input, {}, &schema);
+    if (table.features.empty()) throw std::invalid_argument(input.string() + " has none of the study's features.");
+    return table;
+  }
+
+  static ExitStatus print(const Invocation& invocation, const PoolTable& rows,
+                          const api::ClassPredictions& predictions) {
+    invocation.print(invocation.json ? Lines() : classes_text(rows.ids, predictions), predictions,
+                     rows.ids.empty() ? PredictedItems() : PredictedItems{rows.ids});
     return kDone;
-  } else {
-    LabAccess lab({invocation.lab_file});
-    const Json status = lab.get(study_path(invocation));
-    if (!status.contains("columns")) {
-      throw std::invalid_argument(status["kind"] == "calibration"
-                                      ? "Give the distances with --distance-mm."
-                                      : "The study has no items yet; import a table first.");
-    }
-    const PoolSchema schema = status["columns"];
-    rows = rows_to_predict(arguments, schema);
-    reply = predict_by_study(lab, study_path(invocation, "predict"), rows.features, schema.width());
   }
-  if (!rows.ids.empty()) reply["items"] = rows.ids;
-  invocation.print(reply, invocation.json ? "" : classes_text(reply));
-  return kDone;
-}
+};
 
-ExitStatus save(const Invocation& invocation, const char* operation, const Json& query) {
-  const std::string output = invocation.arguments["output"];
-  {
-    const Progress progress("Writing " + output);
-    const Reply reply = LabAccess({invocation.lab_file}).call({"GET", study_path(invocation, operation), query});
-    write_file(output, reply.file);
+struct SavingCommand : StudyArgument {
+  Path output;
+
+  ExitStatus save(const Invocation& invocation, const auto& call) const {
+    with_progress("Writing " + output.string(), [&] { write_file(output, open(invocation).call(call).bytes); });
+    invocation.print({Written{output}.sentence()}, Written{output});
+    return kDone;
   }
-  invocation.print({{"output", output}}, fmt::format("Wrote {}.", output));
-  return kDone;
+};
+
+struct ExportCommand : SavingCommand {
+  bool lookup = false;
+
+  Command describe() {
+    return {"export",
+            "Write the samples (.csv), or the correction or model (.json)",
+            {study_option(),
+             {"--output", output, "The file to write", kRequired},
+             {"--lookup", lookup, "Write the correction as a lookup table (.csv)"}},
+            "leadline export cam-07 --output cam-07.json"};
+  }
+
+  ExitStatus run(const Invocation& invocation) const {
+    using enum api::ExportFormat;
+    if (ending_of(output) == ".csv") return save(invocation, api::Export{lookup ? kLookup : kSamples});
+    if (ending_of(output) == ".json" && !lookup) return save(invocation, api::Export{kModel});
+    throw std::invalid_argument(
+        "--output must end in .csv for the samples or the lookup table, or in .json for the correction or model.");
+  }
+};
+
+struct ReportCommand : SavingCommand {
+  Command describe() {
+    return {"report",
+            "Write a report, as one printable page",
+            {study_option(), {"--output", output, "The .html file to write", kRequired}}};
+  }
+
+  ExitStatus run(const Invocation& invocation) const {
+    if (!ending_of(output).starts_with(".htm")) throw std::invalid_argument("--output must end in .html.");
+    return save(invocation, api::GetReport{});
+  }
+};
+
+std::string pick_text(const std::optional<api::ReplayedPick>& pick) {
+  if (!pick) return "nothing";
+  return fmt::format("{} ({})",
+                     pick->distance_mm ? fmt::format("{} mm", *pick->distance_mm) : "item \"" + pick->item + "\"",
+                     api::name_of(pick->purpose));
 }
 
-std::string output_ending(const Invocation& invocation) {
-  return ending_of(invocation.arguments["output"].get<std::string>());
-}
+struct ReplayCommand : StudyArgument {
+  Command describe() {
+    return {"replay", "Derive a recorded study's picks again, and name the first that differs", {study_option()}};
+  }
 
-ExitStatus export_study(const Invocation& invocation) {
-  const bool lookup = invocation.arguments.contains("lookup");
-  if (output_ending(invocation) == ".csv")
-    return save(invocation, "export", {{"format", lookup ? "lookup" : "samples"}});
-  if (output_ending(invocation) == ".json" && !lookup) return save(invocation, "export", {{"format", "model"}});
-  throw std::invalid_argument(
-      "--output must end in .csv for the samples or the lookup table, or in .json for the correction or model.");
-}
-
-ExitStatus write_report(const Invocation& invocation) {
-  if (!output_ending(invocation).starts_with(".htm")) throw std::invalid_argument("--output must end in .html.");
-  return save(invocation, "report", {});
-}
+  ExitStatus run(const Invocation& invocation) const {
+    const api::Replayed replayed = with_progress("Replaying", [&] { return open(invocation).call(api::Replay{}); });
+    const std::optional<api::ReplayDifference>& first = replayed.difference;
+    invocation.print(
+        {first
+             ? fmt::format("Request {}, made after {} samples, is the first to differ: it was {}, and would now be {}.",
+                           first->request, first->samples_seen, pick_text(first->recorded), pick_text(first->derived))
+             : fmt::format("All {} picks are the same.", replayed.picks)},
+        replayed);
+    return first ? kNotMet : kDone;
+  }
+};
 
 }  // namespace
 
 std::vector<Command> result_commands() {
-  return {{.name = "predict",
-           .summary = "Show what the model believes, and how surely",
-           .options = {{"NAME", Value::kText, "The study, or a labeling's exported model (.json)", true},
-                       {"--distance-mm", Value::kNumbers, "True distances, for a calibration"},
-                       {"--features", Value::kNumbers, "One item's features, in the pool's order"},
-                       {"--input", Value::kPath, "A table of items"}},
-           .run = predict,
-           .example = "leadline predict cam-07 --distance-mm 500,1000,2000"},
-          {.name = "export",
-           .summary = "Write the samples (.csv), or the correction or model (.json)",
-           .options = {kStudyName,
-                       {"--output", Value::kPath, "The file to write", true},
-                       {"--lookup", Value::kFlag, "Write the correction as a lookup table (.csv)"}},
-           .run = export_study,
-           .example = "leadline export cam-07 --output cam-07.json"},
-          {.name = "report",
-           .summary = "Write a report, as one printable page",
-           .options = {kStudyName, {"--output", Value::kPath, "The .html file to write", true}},
-           .run = write_report}};
+  return commands_of<PredictCommand, ExportCommand, ReportCommand, ReplayCommand>();
 }
 
 }  // namespace leadline::cli

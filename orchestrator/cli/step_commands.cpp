@@ -1,112 +1,153 @@
 // One step of the loop at a time, for scripts.
 #include <fmt/core.h>
 
+#include "orchestrator/cli/study_client.hpp"
 #include "orchestrator/cli/study_text.hpp"
-#include "orchestrator/service/lab_access.hpp"
 
 namespace leadline::cli {
 namespace {
 
-Json post_step(const Invocation& invocation, const char* operation) {
-  return LabAccess({invocation.lab_file}).post(study_path(invocation, operation), body_of(invocation));
+Option key_option(std::string& key) { return {"--key", key, "Any text of your choosing, which makes a retry safe"}; }
+Option robot_option(bool& robot) { return {"--robot", robot, "Act as a robot, not a person"}; }
+
+Lines requests_text(const std::vector<api::Request>& requests, const std::string& message) {
+  Lines lines(message.empty() ? 0 : 1, message);
+  std::ranges::transform(requests, std::back_inserter(lines), request_text);
+  return lines;
 }
 
-std::string requests_text(const Json& reply) {
-  std::string text = reply.value("message", "");
-  for (const Json& request : reply.value("requests", Json::array())) text += request_text(request) + "\n";
-  return text;
-}
+struct AskCommand : StudyArgument {
+  api::Ask ask;
 
-ExitStatus ask(const Invocation& invocation) {
-  const Json reply = post_step(invocation, "ask");
-  invocation.print(reply, requests_text(reply));
-  return kDone;
-}
+  Command describe() {
+    return {"ask",
+            "Get the next distance or item",
+            {study_option(),
+             {"--count", ask.count, "How many requests (default: 1)"},
+             by_option(ask.by),
+             robot_option(ask.robot),
+             key_option(ask.key)}};
+  }
 
-ExitStatus tell(const Invocation& invocation) {
-  const Json reply = post_step(invocation, "tell");
-  invocation.print(reply,
-                   fmt::format("Stored as sample {}.{}{}", reply["sample"].dump(),
-                               reply["suspect"] ? " It is suspect; `leadline undo --retake` asks for it again." : "",
-                               reply["state"] == "finished" ? " The study is finished." : ""));
-  return kDone;
-}
+  ExitStatus run(const Invocation& invocation) const {
+    const api::Offer offer = open(invocation).call(ask);
+    invocation.print(requests_text(offer.requests, offer.message), offer);
+    return kDone;
+  }
+};
 
-ExitStatus undo(const Invocation& invocation) {
-  const Json reply = post_step(invocation, "undo");
-  invocation.print(reply, fmt::format("Took back sample {}.\n{}", reply["withdrawn"][0].dump(), requests_text(reply)));
-  return kDone;
-}
+struct TellCommand : StudyArgument {
+  api::Tell tell;
 
-ExitStatus withdraw(const Invocation& invocation) {
-  const Json reply = post_step(invocation, "withdraw");
-  invocation.print(reply,
-                   fmt::format("Withdrew {} samples; {} remain.", reply["withdrawn"].size(), reply["samples"].dump()));
-  return kDone;
-}
+  Command describe() {
+    return {"tell",
+            "Store a measurement or a label",
+            {study_option(),
+             {"--request", tell.request, "The request that this answers, if any"},
+             {"--true-mm", tell.true_mm, "The distance that you measured, or that you cannot reach"},
+             {"--reading-mm", tell.reading_mm, "What the camera read"},
+             {"--readings-mm", tell.readings_mm, "Several readings of the one placement"},
+             {"--label", tell.label, "The item's class"},
+             {"--item", tell.item, "The item, for a label that was not asked for"},
+             {"--outcome", tell.outcome, "In place of an answer: skipped, unreachable, fault or unknown"},
+             {"--farther", tell.farther, "With --outcome unreachable: so is everything farther"},
+             reason_option(tell.reason),
+             by_option(tell.by),
+             robot_option(tell.robot),
+             key_option(tell.key)},
+            "leadline tell cam-07 --request 4 --true-mm 1497 --reading-mm 1509.2"};
+  }
 
-ExitStatus change_state(const Invocation& invocation, const char* operation) {
-  const Json status = post_step(invocation, operation);
-  invocation.print(status, status_text(status));
-  return status.value("verdict", "pass") == "pass" ? kDone : kNotMet;
-}
+  ExitStatus run(const Invocation& invocation) const {
+    const api::Receipt receipt = open(invocation).call(tell);
+    invocation.print({fmt::format("Stored as sample {}.{}{}", receipt.sample,
+                                  receipt.suspect ? " It is suspect; `leadline undo --retake` asks for it again." : "",
+                                  receipt.state == api::State::kFinished ? " The study is finished." : "")},
+                     receipt);
+    return kDone;
+  }
+};
+
+struct UndoCommand : StudyArgument {
+  api::Undo undo;
+
+  Command describe() {
+    return {"undo",
+            "Take a sample back; the log keeps it",
+            {study_option(),
+             {"--sample", undo.sample, "Which (default: your last)"},
+             {"--retake", undo.retake, "Ask for the same distance or item again"},
+             by_option(undo.by),
+             key_option(undo.key)}};
+  }
+
+  ExitStatus run(const Invocation& invocation) const {
+    const api::Withdrawal done = open(invocation).call(undo);
+    const Lines retake = requests_text(done.requests.value_or(std::vector<api::Request>()), done.message);
+    invocation.print(Lines{fmt::format("Took back sample {}.", done.withdrawn.at(0))} + retake, done);
+    return kDone;
+  }
+};
+
+struct WithdrawCommand : StudyArgument {
+  api::Withdraw withdraw;
+  std::vector<std::int64_t> samples;
+
+  Command describe() {
+    return {"withdraw",
+            "Take back the samples of a person, a robot or a time span",
+            {study_option(),
+             {"--samples", samples, "Only these"},
+             {"--labeler", withdraw.labeler, "Only this person's or robot's"},
+             {"--from", withdraw.from, "Only those told at or after this time"},
+             {"--until", withdraw.until, "Only those told before this time"},
+             reason_option(withdraw.reason),
+             by_option(withdraw.by)},
+            "leadline withdraw mugs --labeler robot --from 2027-01-31T22:00Z --reason 'loose gripper'"};
+  }
+
+  ExitStatus run(const Invocation& invocation) {
+    if (!samples.empty()) withdraw.samples = samples;
+    const api::Withdrawal done = open(invocation).call(withdraw);
+    invocation.print(
+        {fmt::format("Withdrew {}, which leaves {}.", counted(std::ssize(done.withdrawn), "sample"), done.samples)},
+        done);
+    return kDone;
+  }
+};
+
+template <class Change>
+struct StateCommand : StudyArgument {
+  Change change;
+
+  std::vector<Option> options() { return {study_option(), reason_option(change.reason), by_option(change.by)}; }
+
+  ExitStatus run(const Invocation& invocation) const {
+    const api::Status status = open(invocation).call(change);
+    invocation.print(status_text(status), status);
+    return exit_status_of(status);
+  }
+};
+
+struct PauseCommand : StateCommand<api::Pause> {
+  Command describe() { return {"pause", "Stop lending requests; answers are still kept", options()}; }
+};
+
+struct ResumeCommand : StateCommand<api::Resume> {
+  Command describe() {
+    return {"resume", "Go on with a paused study, or free a robot that waits for a person", options()};
+  }
+};
+
+struct FinishCommand : StateCommand<api::Finish> {
+  Command describe() { return {"finish", "End a study, and give a calibration its verdict", options()}; }
+};
 
 }  // namespace
 
 std::vector<Command> step_commands() {
-  const Option key{"--key", Value::kText, "Any text of your choosing, which makes a retry safe"};
-  const Option robot{"--robot", Value::kFlag, "Act as a robot, not a person"};
-  const Option reason{"--reason", Value::kText, "Why, for the log"};
-  return {{.name = "ask",
-           .summary = "Get the next distance or item",
-           .options = {kStudyName, {"--count", Value::kWhole, "How many requests (default: 1)"}, kBy, robot, key},
-           .run = ask},
-          {.name = "tell",
-           .summary = "Store a measurement or a label",
-           .options = {kStudyName,
-                       {"--request", Value::kWhole, "The request that this answers, if any"},
-                       {"--true-mm", Value::kNumber, "The distance that you measured"},
-                       {"--reading-mm", Value::kNumber, "What the camera read"},
-                       {"--readings-mm", Value::kNumbers, "Several readings of the one placement"},
-                       {"--label", Value::kText, "The item's class"},
-                       {"--item", Value::kText, "The item, for a label that was not asked for"},
-                       {"--outcome", Value::kText, "In place of an answer: skipped, unreachable, fault or unknown"},
-                       kBy,
-                       robot,
-                       key},
-           .run = tell,
-           .example = "leadline tell cam-07 --request 4 --true-mm 1497 --reading-mm 1509.2"},
-          {.name = "undo",
-           .summary = "Take a sample back; the log keeps it",
-           .options = {kStudyName,
-                       {"--sample", Value::kWhole, "Which (default: your last)"},
-                       {"--retake", Value::kFlag, "Ask for the same distance or item again"},
-                       kBy,
-                       key},
-           .run = undo},
-          {.name = "withdraw",
-           .summary = "Take back the samples of a person, a robot or a time span",
-           .options = {kStudyName,
-                       {"--samples", Value::kNumbers, "Only these"},
-                       {"--labeler", Value::kText, "Only this person's or robot's"},
-                       {"--from", Value::kText, "Only those told at or after this time"},
-                       {"--until", Value::kText, "Only those told before this time"},
-                       reason,
-                       kBy},
-           .run = withdraw,
-           .example = "leadline withdraw mugs --labeler robot --from 2027-01-31T22:00Z --reason 'loose gripper'"},
-          {.name = "pause",
-           .summary = "Stop lending requests; answers are still kept",
-           .options = {kStudyName, reason, kBy},
-           .run = [](const Invocation& invocation) { return change_state(invocation, "pause"); }},
-          {.name = "resume",
-           .summary = "Go on with a paused study, or free a robot that waits for a person",
-           .options = {kStudyName, kBy},
-           .run = [](const Invocation& invocation) { return change_state(invocation, "resume"); }},
-          {.name = "finish",
-           .summary = "End a study, and give a calibration its verdict",
-           .options = {kStudyName, reason, kBy},
-           .run = [](const Invocation& invocation) { return change_state(invocation, "finish"); }}};
+  return commands_of<AskCommand, TellCommand, UndoCommand, WithdrawCommand, PauseCommand, ResumeCommand,
+                     FinishCommand>();
 }
 
 }  // namespace leadline::cli

@@ -4,141 +4,84 @@
 #include <map>
 
 #include <fmt/format.h>
-#include <pwd.h>
-#include <unistd.h>
 
+#include "orchestrator/api/reflection.hpp"
 #include "orchestrator/present/summary/calibration.hpp"
 #include "orchestrator/present/summary/campaign.hpp"
+#include "orchestrator/present/summary/study.hpp"
 #include "orchestrator/present/summary/wording.hpp"
-#include "orchestrator/formats/table/spelling.hpp"
 
 namespace leadline::cli {
 namespace {
 
 constexpr std::size_t kMaxNamesShown = 8;
 
-std::string facts_text(const std::vector<summary::Fact>& facts) {
-  std::string text;
-  for (const auto& [name, value] : facts) text += fmt::format("  {}: {}\n", name, value);
-  return text;
+Lines facts_text(const std::vector<summary::Fact>& facts) {
+  Lines lines;
+  for (const auto& [name, value] : facts) lines.push_back(fmt::format("{}: {}", name, value));
+  return lines;
 }
 
-std::string calibration_text(const Json& status) {
-  std::string text = facts_text(summary::calibration_figures(status));
-  if (status.contains("verdict")) text += fmt::format("  Verdict: {}\n", summary::plain_text(status, "verdict"));
-  if (status.contains("remaining")) text += fmt::format("  Placements left: about {}\n", status["remaining"].dump());
-  for (const std::string& warning : summary::calibration_warnings(status)) text += "  " + warning + "\n";
-  return text;
+Lines calibration_text(const api::Status& status) {
+  Lines lines = facts_text(summary::calibration_figures(status));
+  if (status.verdict) lines.push_back("Verdict: " + api::name_of(*status.verdict));
+  if (status.state == api::State::kFinished) lines.push_back(summary::calibration_banner(status).detail);
+  if (const auto left = status.calibration->remaining) lines.push_back(fmt::format("Placements left: about {}", *left));
+  return lines + summary::calibration_warnings(status);
 }
 
-std::string campaign_text(const Json& status) {
-  std::string text = facts_text(summary::campaign_figures(status));
-  if (status.contains("held_back")) text += fmt::format("  Held back as too poor: {}\n", status["held_back"].dump());
-  const auto window_text = [](const Json& window) {
-    return fmt::format("{} to {}, for {}", summary::time_text(window, "start"), summary::time_text(window, "end"),
-                       summary::plain_text(window, "who"));
-  };
-  const Json& schedule = summary::part(status, "schedule");
-  for (const Json& window : summary::part(schedule, "open"))
-    text += fmt::format("  Open window: {}\n", window_text(window));
-  if (schedule.contains("next")) text += fmt::format("  Next window: {}\n", window_text(schedule["next"]));
-  if (status.contains("robot")) {
-    const Json& robot = status["robot"];
-    text += fmt::format("  Robot: {}. {}\n", summary::plain_text(robot, "state"), robot.value("reason", ""));
-  }
-  return text;
+Lines campaign_text(const api::Status& status) {
+  const api::LabelingStatus& labeling = *status.labeling;
+  Lines lines = facts_text(summary::campaign_figures(status)) + Lines{summary::quality_note(status)} +
+                grid_text(summary::classes_grid(status));
+  if (labeling.held_back) lines.push_back(fmt::format("Held back as too poor: {}", *labeling.held_back));
+  if (labeling.robot) lines.push_back("Robot: " + api::name_of(labeling.robot->state));
+  for (const summary::Banner& robot : summary::waiting_robots(status))
+    lines.push_back(robot.headline + ". " + robot.detail);
+  return lines + grid_text(summary::schedule_grid(status));
 }
 
 }  // namespace
 
-std::string study_path(const Invocation& invocation, const std::string& operation) {
-  const std::string name = invocation.arguments.at("name");
-  if (name.find('/') != std::string::npos) {
-    throw std::invalid_argument(
-        fmt::format("\"{}\" is a path; give the study's name, which `leadline status` lists.", name));
+Lines status_text(const api::Status& status) {
+  Lines details = status.calibration ? calibration_text(status) : campaign_text(status);
+  if (status.r_hat) details.push_back(fmt::format("R-hat: {:.2f} (the chains agree under 1.1)", *status.r_hat));
+  details.push_back(summary::issue_text(status));
+  Lines lines{fmt::format("{}: {}, {}.{}{}", status.name, api::name_of(status.kind), api::name_of(status.state),
+                          status.reason.empty() ? "" : " ", status.reason)};
+  for (const std::string& detail : details) {
+    if (!detail.empty()) lines.push_back("  " + detail);
   }
-  return "studies/" + name + (operation.empty() ? "" : "/" + operation);
+  return lines;
 }
 
-std::string ending_of(const std::filesystem::path& path) { return fold_case(path.extension().string()); }
-
-std::string output_file(const Invocation& invocation, const std::string& key, std::string_view ending) {
-  std::string file = invocation.arguments.value(key, "");
-  if (file.empty()) return file;
-  if (ending_of(file) != ending) throw std::invalid_argument(fmt::format("--{} must end in {}.", key, ending));
-  for (const auto& [other, value] : invocation.arguments.items()) {
-    std::error_code absent;
-    if (other != key && value.is_string() && std::filesystem::equivalent(file, value.get<std::string>(), absent)) {
-      throw std::invalid_argument(fmt::format("--{} would replace the input {}; choose another name.", key, file));
-    }
-  }
-  return file;
+std::string request_text(const api::Request& request) {
+  return fmt::format("Request {}: {}{}", request.id,
+                     request.item ? "label item " + request.item->item
+                                  : "place the board at " + format_distance(request.distance_mm.value()),
+                     request.purpose == api::Purpose::kLearn ? "" : " (" + api::name_of(request.purpose) + ")");
 }
 
-Json body_of(const Invocation& invocation) {
-  Json body = invocation.arguments;
-  body.erase("name");
-  if (const passwd* user = getpwuid(getuid())) body.emplace("by", user->pw_name);
-  return body;
-}
-
-std::string status_text(const Json& status) {
-  const std::string chains = status.contains("r_hat") ? fmt::format("  R-hat: {} (the chains agree under 1.1)\n",
-                                                                    summary::number_text(status, "r_hat", 2))
-                                                      : "";
-  return fmt::format("{}: {}, {}.{}\n{}{}", summary::plain_text(status, "name"), summary::plain_text(status, "kind"),
-                     summary::plain_text(status, "state"),
-                     status.contains("reason") ? " " + summary::plain_text(status, "reason") : "",
-                     status["kind"] == "calibration" ? calibration_text(status) : campaign_text(status), chains);
-}
-
-std::string request_text(const Json& request) {
-  const std::string purpose =
-      request["purpose"] == "learn" ? "" : fmt::format(" ({})", summary::plain_text(request, "purpose"));
-  if (request.contains("item")) {
-    return fmt::format("Request {}: label item {}{}", request["id"].dump(), summary::plain_text(request, "item"),
-                       purpose);
-  }
-  return fmt::format("Request {}: place the board at {}{}", request["id"].dump(),
-                     format_distance(request["distance_mm"]), purpose);
-}
-
-std::string columns_text(const Json& columns) {
+Lines columns_text(const std::optional<std::vector<api::Column>>& columns) {
+  if (!columns) return {};
   std::map<std::string, std::vector<std::string>> names_by_fate;
-  for (const Json& column : columns) {
-    const bool feature = column["role"] == "number" || column["role"] == "category";
-    const std::string why = column.value("why", "");
-    const std::string fate = feature ? "features" : column["role"].get<std::string>();
-    const std::string name = column["name"];
-    names_by_fate[why.empty() ? fate : fmt::format("{} ({})", fate, why)].push_back(name.empty() ? "(unnamed)" : name);
+  for (const api::Column& column : *columns) {
+    const bool feature = column.role == api::ColumnRole::kNumber || column.role == api::ColumnRole::kCategory;
+    names_by_fate[fmt::format("{} ({})", feature ? "features" : api::name_of(column.role), column.why)].push_back(
+        column.name.empty() ? "(unnamed)" : column.name);
   }
-  std::string text;
+  Lines lines;
   for (auto& [fate, names] : names_by_fate) {
     const std::string more =
         names.size() > kMaxNamesShown ? fmt::format(" and {} more", names.size() - kMaxNamesShown) : "";
     names.resize(std::min(names.size(), kMaxNamesShown));
-    text += fmt::format("  {}: {}{}\n", fate, fmt::join(names, ", "), more);
+    lines.push_back(fmt::format("  {}: {}{}", fate, fmt::join(names, ", "), more));
   }
-  return text;
+  return lines;
 }
 
-std::string table_text(const summary::Table& table) {
-  std::vector<summary::Row> rows(1);
-  for (const summary::Column& column : table.columns) rows.front().push_back(column.name);
-  rows.insert(rows.end(), table.rows.begin(), table.rows.end());
-  std::vector<std::size_t> widths(table.columns.size());
-  for (const summary::Row& row : rows) {
-    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
-  }
-  std::string text;
-  for (const summary::Row& row : rows) {
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      text += table.columns[i].numeric ? fmt::format("{:>{}}  ", row[i], widths[i])
-                                       : fmt::format("{:<{}}  ", row[i], widths[i]);
-    }
-    text.erase(text.find_last_not_of(' ') + 1) += '\n';
-  }
-  return text;
+std::string counted(std::int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 }  // namespace leadline::cli

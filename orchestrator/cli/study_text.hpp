@@ -1,33 +1,22 @@
 #pragma once
 
+#include <optional>
 #include <string>
+#include <vector>
 
-#include "orchestrator/cli/command.hpp"
-#include "orchestrator/present/summary/content.hpp"
+#include "orchestrator/api/details.hpp"
+#include "orchestrator/cli/terminal.hpp"
 
-// What the commands on a study share.
 namespace leadline::cli {
 
-inline const Option kStudyName = {"NAME", Value::kText, "The study", true};
-inline const Option kBy = {"--by", Value::kText, "Who acts (default: your login name)"};
+Lines status_text(const api::Status& status);
 
-/// Such as studies/cam-07/ask, for the study that the invocation names.
-std::string study_path(const Invocation& invocation, const std::string& operation = "");
+std::string request_text(const api::Request& request);
 
-/// The invocation's arguments as the body of a call: without the study's name, and with `by`.
-Json body_of(const Invocation& invocation);
-
-/// The extension, in lower case.
-std::string ending_of(const std::filesystem::path& path);
-
-/// The file that the option `key` names, or "" if it was not given. Throws unless it has this ending, and where it
-/// is also one of the command's other files.
-std::string output_file(const Invocation& invocation, const std::string& key, std::string_view ending);
-
-std::string status_text(const Json& status);
-std::string request_text(const Json& request);
 /// Which columns became features, and what became of the others.
-std::string columns_text(const Json& columns);
-std::string table_text(const summary::Table& table);
+Lines columns_text(const std::optional<std::vector<api::Column>>& columns);
+
+/// "1 item" or "2 items".
+std::string counted(std::int64_t count, std::string_view noun);
 
 }  // namespace leadline::cli

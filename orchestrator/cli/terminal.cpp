@@ -4,12 +4,15 @@
 #include <chrono>
 #include <condition_variable>
 #include <csignal>
+#include <sstream>
 
+#include <boost/locale/utf.hpp>
 #include <fmt/core.h>
 #include <poll.h>
+#include <spdlog/pattern_formatter.h>
+#include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/spdlog.h>
 #include <unistd.h>
-
-#include "orchestrator/cli/command.hpp"
 
 namespace leadline::cli {
 namespace {
@@ -21,7 +24,86 @@ constexpr int kFramesBeforeBar = 4;
 
 std::atomic<int> interrupt_count = 0;
 
+bool steers_terminal(char32_t c) {
+  const bool is_control = c < 0x20 || (c >= 0x7f && c <= 0x9f);
+  const bool breaks_line_or_sets_direction = (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
+  return is_control || breaks_line_or_sets_direction;
+}
+
+struct PrintableMessage : spdlog::custom_flag_formatter {
+  void format(const spdlog::details::log_msg& message, const std::tm& /*time*/, spdlog::memory_buf_t& line) override {
+    line.append(printable({message.payload.data(), message.payload.size()}));
+  }
+  std::unique_ptr<custom_flag_formatter> clone() const override { return std::make_unique<PrintableMessage>(); }
+};
+
 }  // namespace
+
+Lines operator+(Lines first, const Lines& more) {
+  first.insert(first.end(), more.begin(), more.end());
+  return first;
+}
+
+std::string printable(std::string_view text) {
+  namespace utf = boost::locale::utf;
+  std::string shown;
+  shown.reserve(text.size());
+  for (const char* next = text.begin(); next != text.end();) {
+    const char* const start = next;
+    const utf::code_point c = utf::utf_traits<char>::decode(next, text.end());
+    if (!utf::is_valid_codepoint(c)) {
+      shown += "\\ufffd";
+      next = start + 1;
+    } else if (steers_terminal(c)) {
+      shown += fmt::format("\\u{:04x}", c);
+    } else {
+      shown.append(start, next);
+    }
+  }
+  return shown;
+}
+
+Lines split_lines(const std::string& text) {
+  Lines lines;
+  std::istringstream stream(text);
+  for (std::string line; std::getline(stream, line);) lines.push_back(line);
+  return lines;
+}
+
+Lines grid_text(const summary::Grid& grid) {
+  if (grid.rows.empty()) return {};
+  std::vector<summary::Row> rows(1);
+  for (const summary::Grid::Heading& column : grid.columns) rows.front().push_back(column.name);
+  rows.insert(rows.end(), grid.rows.begin(), grid.rows.end());
+  std::vector<std::size_t> widths(grid.columns.size());
+  for (summary::Row& row : rows) {
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      row[i] = printable(row[i]);
+      widths[i] = std::max(widths[i], row[i].size());
+    }
+  }
+  Lines lines;
+  for (const summary::Row& row : rows) {
+    std::string& line = lines.emplace_back();
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      line += grid.columns[i].numeric ? fmt::format("{:>{}}  ", row[i], widths[i])
+                                      : fmt::format("{:<{}}  ", row[i], widths[i]);
+    }
+    line.erase(line.find_last_not_of(' ') + 1);
+  }
+  return lines;
+}
+
+void show(const Lines& lines) {
+  for (const std::string& line : lines) fmt::print("{}\n", printable(line));
+}
+
+void start_log() {
+  auto formatter = std::make_unique<spdlog::pattern_formatter>();
+  formatter->add_flag<PrintableMessage>('*').set_pattern("%Y-%m-%d %T %l: %*");
+  spdlog::set_default_logger(spdlog::stderr_logger_mt("leadline"));
+  spdlog::set_formatter(std::move(formatter));
+}
 
 void catch_interrupts() {
   struct sigaction action = {};
@@ -62,7 +144,7 @@ std::optional<std::string> prompt(const std::string& question) {
   return line.erase(0, line.find_first_not_of(" \t"));
 }
 
-Progress::Progress(std::string label, std::size_t total) : label_(printable(std::move(label))), total_(total) {
+Progress::Progress(std::string_view label, std::size_t total) : label_(printable(label)), total_(total) {
   if (isatty(STDERR_FILENO) != 0) drawer_ = std::jthread([this](const std::stop_token& stop) { draw(stop); });
 }
 

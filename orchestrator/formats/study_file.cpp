@@ -7,8 +7,10 @@
 #include <nlohmann/json.hpp>
 #include <toml++/toml.h>
 
+#include "orchestrator/api/checks.hpp"
 #include "orchestrator/api/files.hpp"
 #include "orchestrator/api/json.hpp"
+#include "orchestrator/formats/table/spelling.hpp"
 
 namespace leadline {
 namespace {
@@ -16,21 +18,20 @@ namespace {
 constexpr std::size_t kMaxStudyFileBytes = 1 << 20;
 constexpr int kMaxTomlNesting = 32;
 
-toml::table parse_toml(const std::filesystem::path& path) {
-  const std::string text = read_file(path, kMaxStudyFileBytes);
+toml::table parse_toml(const std::string& text, const std::string& source) {
   // toml++ bounds the nesting of values, but recurses once for each part of a dotted key.
   std::istringstream lines(text);
   for (std::string line; std::getline(lines, line);) {
     const std::string key = line.substr(0, line.find_first_of("=#,"));
     if (std::ranges::count(key, '.') > 4 * kMaxTomlNesting) {
-      throw std::invalid_argument(fmt::format("{} is nested more than {} deep.", path.string(), kMaxTomlNesting));
+      throw std::invalid_argument(fmt::format("{} is nested more than {} deep.", source, kMaxTomlNesting));
     }
   }
   try {
-    return toml::parse(text, path.string());
+    return toml::parse(text, source);
   } catch (const toml::parse_error& error) {
     throw std::invalid_argument(
-        fmt::format("{}, line {}: {}.", path.string(), error.source().begin.line, error.description()));
+        fmt::format("{}, line {}: {}.", source, error.source().begin.line, error.description()));
   }
 }
 
@@ -60,10 +61,49 @@ Json json_of(const toml::node& node, int depth) {
   });
 }
 
+void make_paths_absolute(Json& study, const std::filesystem::path& folder, bool needs_robot_folder) {
+  if (needs_robot_folder && study.contains("robot") && study["robot"].is_object())
+    study["robot"].emplace("folder", ".");
+  for (const char* key : {"/camera/path", "/pool/file", "/pool/matcher", "/robot/folder", "/simulation/table"}) {
+    const Json::json_pointer pointer(key);
+    if (study.contains(pointer) && study[pointer].is_string()) {
+      study[pointer] = (folder / study[pointer].get<std::string>()).lexically_normal().string();
+    }
+  }
+}
+
+Json value_of(const std::string& key, const std::string& text) {
+  if (text.empty()) return nullptr;
+  try {
+    const toml::table parsed = parse_toml("value = " + text, key);
+    if (parsed.size() == 1) return json_of(*parsed.get("value"), 0);
+  } catch (const std::invalid_argument&) {
+    if (text.find_first_of("[{\"'") != 0) return text;
+  }
+  reject(key, fmt::format(
+                  "cannot be {}, which is not one TOML value. Text in a list needs quotes that the shell keeps, as in "
+                  "--set 'labels.classes=[\"fail\", \"success\"]'",
+                  quote_cell(text)));
+}
+
+Json change_of(const std::string& assignment) {
+  const std::size_t equals = assignment.find('=');
+  const std::string key(trim_cell(std::string_view(assignment).substr(0, equals)));
+  if (equals == std::string::npos || key.empty() || key.find_first_of("#\n") != std::string::npos) {
+    throw std::invalid_argument(fmt::format("{} is not KEY=VALUE, as in stop.max_samples=40.", quote_cell(assignment)));
+  }
+  check_text(key, assignment);
+  Json change = json_of(parse_toml(key + " = 0", "The key " + quote_cell(key)), 0);
+  Json* leaf = &change;
+  while (leaf->is_object()) leaf = &leaf->front();
+  *leaf = value_of(key, std::string(trim_cell(std::string_view(assignment).substr(equals + 1))));
+  return change;
+}
+
 }  // namespace
 
 std::string locate_in_study_file(const std::filesystem::path& path, const std::string& message) {
-  const toml::table table = parse_toml(path);
+  const toml::table table = parse_toml(read_file(path, kMaxStudyFileBytes), path);
   std::istringstream words(message);
   for (std::string word; words >> word;) {
     const bool quoted = word.starts_with('`');
@@ -75,16 +115,24 @@ std::string locate_in_study_file(const std::filesystem::path& path, const std::s
 }
 
 api::Document read_study_file(const std::filesystem::path& path) {
-  Json study = json_of(parse_toml(path), 0);
-  const std::filesystem::path folder = std::filesystem::absolute(path).parent_path();
-  if (study.contains("robot") && study["robot"].is_object()) study["robot"].emplace("folder", ".");
-  for (const char* key : {"/camera/path", "/pool/file", "/pool/matcher", "/robot/folder", "/simulation/table"}) {
-    const Json::json_pointer pointer(key);
-    if (study.contains(pointer) && study[pointer].is_string()) {
-      study[pointer] = (folder / study[pointer].get<std::string>()).lexically_normal().string();
-    }
-  }
+  Json study = json_of(parse_toml(read_file(path, kMaxStudyFileBytes), path), 0);
+  make_paths_absolute(study, std::filesystem::absolute(path).parent_path(), true);
   return {json_text(study)};
+}
+
+api::Document read_study_changes(std::span<const std::string> assignments, const api::Document& study) {
+  Json changes = Json::object();
+  for (const std::string& assignment : assignments) changes.update(change_of(assignment), true);
+  make_paths_absolute(changes, std::filesystem::current_path(), !Json::parse(study.json).contains("robot"));
+  return {json_text(changes)};
+}
+
+api::StudySpec parse_study_file(const std::filesystem::path& path, const api::Document& study) {
+  try {
+    return api::parse_spec(study);
+  } catch (const std::invalid_argument& error) {
+    throw std::invalid_argument(locate_in_study_file(path, error.what()));
+  }
 }
 
 api::Status create_from_file(Operations& lab, const std::filesystem::path& path, const api::Document& study) {

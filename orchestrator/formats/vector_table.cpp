@@ -53,7 +53,8 @@ VectorTable read_vectors(const Table& table, VectorColumns columns) {
       if (std::abs(value) > kLargestCoordinate) row.fail(column, "the number is beyond 1e15; correct it.");
       read.views.vectors.push_back(static_cast<float>(value));
     }
-    read.ids.push_back(id ? std::string(trim_cell(row.text(*id))) : std::to_string(row.line()));
+    read.ids.push_back(id && !trim_cell(row.text(*id)).empty() ? std::string(trim_cell(row.text(*id)))
+                                                               : std::to_string(row.line()));
     const std::string_view name = identity ? trim_cell(row.text(*identity)) : "";
     if (identity && name.empty()) row.fail(*identity, "the identity is missing; fill it in, or remove the row.");
     const auto [place, fresh] = numbers.emplace(fold_case(name), read.identities.size());
