@@ -7,7 +7,7 @@
 
 #include "orchestrator/api/version.hpp"
 #include "orchestrator/present/summary/wording.hpp"
-#include "ui/home/new_study.hpp"
+#include "ui/forms/new_study.hpp"
 #include "ui/service/local_service.hpp"
 #include "ui/shell/station_window.hpp"
 
@@ -24,8 +24,8 @@ void speak_to_this_user() {
     const QString translated = QCoreApplication::translate("leadline::summary::Wording", text);
     return (translated != text ? translated : QCoreApplication::translate("Wording", text)).toStdString();
   };
-  summary::Wording::time = [](const std::string& iso_time) {
-    const QDateTime time = QDateTime::fromString(qt(iso_time), Qt::ISODateWithMs).toLocalTime();
+  summary::Wording::time = [](Time moment) {
+    const QDateTime time = QDateTime::fromMSecsSinceEpoch(moment.time_since_epoch().count());
     return QLocale().toString(time, "ddd d MMM yyyy, HH:mm").toStdString();
   };
 }

@@ -1,26 +1,36 @@
 #include "ui/calibration/calibration_view.hpp"
 
+#include "orchestrator/present/input/keys.hpp"
 #include "orchestrator/present/summary/calibration.hpp"
-#include "orchestrator/present/summary/wording.hpp"
+#include "orchestrator/present/summary/study.hpp"
 #include "ui/widgets/dialogs.hpp"
 
 namespace leadline::ui {
+namespace {
 
+using input::CalibrationAction;
 using std::chrono::milliseconds;
-using summary::part;
 using summary::Tone;
+
+KeyButton* button_for(CalibrationAction action, const std::function<void()>& act) {
+  const input::Key key = input::key_of(action);
+  const QChar letter(key.letter);
+  return new KeyButton(qt(key.name), (letter.isUpper() ? "Shift+" : "") + QString(letter), act);
+}
+
+}  // namespace
 
 CalibrationView::CalibrationView(const Station& station, const QString& study)
     : View(station, study),
-      details_feed_(client(), milliseconds(50), path(client().is_owner() ? "details" : ""),
-                    [this](const Json& details) { show_details(details); }),
-      request_feed_(
-          client(), milliseconds(0),
-          [this](Then then) { client().command(path("ask"), signed_body(), std::move(then)); },
-          [this](const Json& reply) { show_request(reply); }),
-      preview_feed_(
-          client(), milliseconds(80), path("preview"), [this](const Json& preview) { show_preview(preview); },
-          [this](const QString& message) { show_preview({{"message", message.toStdString()}}); }),
+      details_query_(client(), milliseconds(50), fetch_calibration(*this),
+                     [this](const api::CalibrationDetails& details) { show_details(details); }),
+      request_query_(
+          client(), milliseconds(0), [this](const auto& then) { command(api::Ask{}, then); },
+          [this](const api::Offer& offered) { show_request(offered); }),
+      preview_query_(
+          client(), milliseconds(80), [this](const auto& then) { query(api::GetPreview{}, then); },
+          [this](const api::Preview& preview) { show_preview(preview); },
+          [this](const QString& message) { show_preview({.message = message.toStdString()}); }),
       entry_(new PlacementEntry(station.preferences)) {
   caption_->setAlignment(Qt::AlignCenter);
   live_->hide();
@@ -36,114 +46,110 @@ CalibrationView::CalibrationView(const Station& station, const QString& study)
   on_key(this, Qt::Key_PageUp, [this] { cancel_countdown(); });
   countdown_.callOnTimeout(this, [this] { count_down(); });
   ask_again_.setSingleShot(true);
-  ask_again_.callOnTimeout(this, [this] { request_feed_.refresh(); });
+  ask_again_.callOnTimeout(this, [this] { request_query_.refresh(); });
   simulated_operator_.setSingleShot(true);
   simulated_operator_.callOnTimeout(this, [this] { start_countdown({}); });
   set_step(Step::kPlacing);
 }
 
 QLayout* CalibrationView::make_buttons() {
-  retake_ = new KeyButton(tr("Retake"), Qt::Key_R, [this] { undo(true); });
-  undo_ = new KeyButton(tr("Undo"), Qt::Key_U, [this] { undo(false); });
-  unreachable_ = new KeyButton(tr("Cannot reach"), Qt::Key_X, [this] { give_up_distance(); });
-  pause_ = new KeyButton(tr("Pause"), Qt::Key_P, [this] {
+  retake_ = button_for(CalibrationAction::kRetake, [this] { undo(true); });
+  undo_ = button_for(CalibrationAction::kUndo, [this] { undo(false); });
+  unreachable_ = button_for(CalibrationAction::kUnreachable, [this] { give_up(false); });
+  farther_ = button_for(CalibrationAction::kUnreachableFarther, [this] { give_up(true); });
+  pause_ = button_for(CalibrationAction::kPause, [this] {
     cancel_countdown();
-    client().command(path(part(details_, "state") == "paused" ? "resume" : "pause"), signed_body());
+    details_ && details_->status.state == api::State::kPaused ? command(api::Resume{}) : command(api::Pause{});
   });
-  finish_ = new KeyButton(tr("Finish"), Qt::Key_F, [this] { confirm_finish(); });
+  KeyButton* finish = button_for(CalibrationAction::kFinish, [this] { confirm_finish(); });
+  auto* amend = new KeyButton(tr("Amend"), Qt::Key_A, [this] { station().go({Page::kAmend, study()}); });
   run_on_ = new KeyButton(tr("Simulated operator"), Qt::Key_S, [this] { set_step(step_); });
-  corrected_ = new KeyButton(tr("Plot after correction"), Qt::Key_C, [this] { show_progress(); });
+  corrected_ = new KeyButton(tr("Corrected plot"), Qt::Key_C, [this] { show_progress(); });
   run_on_->setCheckable(true);
   run_on_->hide();
   corrected_->setCheckable(true);
-  for (KeyButton* button : {pause_, finish_, corrected_}) {
+  for (KeyButton* button : {pause_, finish, amend, corrected_}) {
     if (!client().is_owner()) button->hide();
   }
-  return row({retake_, undo_, unreachable_, pause_, finish_, Part(), run_on_, corrected_});
+  return row({retake_, undo_, unreachable_, farther_, pause_, finish, amend, Part(), run_on_, corrected_});
 }
 
 void CalibrationView::refresh() {
-  if (!details_.is_null()) request_feed_.refresh();
-  details_feed_.refresh();
+  if (details_) request_query_.refresh();
+  details_query_.refresh();
 }
 
 void CalibrationView::back() { step_ == Step::kCountingDown ? cancel_countdown() : View::back(); }
 
-void CalibrationView::show_details(const Json& details) {
-  if (details.at("state") == "finished") return station().go({Page::kResult, study()});
-  const bool first = details_.is_null();
+void CalibrationView::show_details(const api::CalibrationDetails& details) {
+  if (details.status.state == api::State::kFinished) return station().go({Page::kResult, study()});
+  const bool first = !details_;
   details_ = details;
-  const std::string source = details.at("source");
-
-  rig_ = source == "manual" ? Rig::kManual : part(details, "places_board") == true ? Rig::kStandIn : Rig::kCamera;
-  entry_->set_rig(rig_);
-  run_on_->setVisible(rig_ == Rig::kStandIn);
-  pause_->setText(details["state"] == "paused" ? tr("Resume") : tr("Pause"));
+  calibration_ = details.status.calibration.value();
+  entry_->set_camera(calibration_.abilities, calibration_.origin_offset_mm);
+  run_on_->setVisible(calibration_.abilities.places_board);
+  pause_->setText(details.status.state == api::State::kPaused ? tr("Resume")
+                                                              : qt(input::key_of(CalibrationAction::kPause).name));
   show_progress();
   set_step(step_);
   if (!first) return;
   notice_->say(first_hint(), Tone::kNeutral);
-  request_feed_.refresh();
-  if (source == "manual" || source == "table") return;
+  request_query_.refresh();
+  if (!calibration_.abilities.has_image) return;
   live_->show();
-  preview_feed_.refresh();
+  preview_query_.refresh();
 }
 
 QString CalibrationView::first_hint() const {
-  if (rig_ == Rig::kStandIn) return tr("Press Enter for each placement, or S to let a simulated operator do the rest.");
-  if (rig_ == Rig::kManual) return tr("Type the distance by tape and the camera's reading, each followed by Enter.");
+  if (calibration_.abilities.places_board)
+    return tr("Press Enter for each placement, or S to let a simulated operator do the rest.");
+  if (calibration_.abilities.typed)
+    return tr("Type the distance by tape and the camera's reading, each followed by Enter.");
   return tr("Type the distance by tape. Then Enter, Space or Page Down captures.");
 }
 
 void CalibrationView::show_progress() {
-  if (!details_.is_null()) progress_->show_details(details_, station().preferences.unit, corrected_->isChecked());
+  if (details_) progress_->show_details(*details_, station().preferences.unit, corrected_->isChecked());
 }
 
-void CalibrationView::show_request(const Json& reply) {
+void CalibrationView::show_request(const api::Offer& offered) {
   if (step_ == Step::kSending) return;
-  if (reply.at("requests").empty()) return show_no_request(reply);
-  const Json& request = reply["requests"].front();
-  const bool fresh = !request_ || request_->id != request.at("id");
-  request_ = Request{request["id"], request.at("distance_mm")};
-  const Json& purpose = part(request, "purpose");
-  caption_->setText(purpose == "check"   ? tr("To check the result, place the board at")
-                    : purpose == "drift" ? tr("To check for drift, place the board again at")
-                                         : tr("Place the board at"));
+  if (offered.requests.empty()) return show_no_request(offered);
+  const api::Request& request = offered.requests.front();
+  const bool fresh = !request_ || request_->id != request.id;
+  request_ = Request{request.id, request.distance_mm.value()};
+  caption_->setText(qt(input::placement_prompt(request.purpose)));
   distance_->say(qt(format_distance(request_->distance_mm, station().preferences.unit)));
   if (!fresh) return;
-  if (!part(part(part(details_, "study"), "range"), "marks_mm").empty()) entry_->offer_mark(request_->distance_mm);
+  if (!summary::spec_of<api::CalibrationSpec>(details_->settings).range.marks_mm.empty()) {
+    entry_->offer_mark(request_->distance_mm);
+  }
   set_step(Step::kPlacing);
 }
 
-void CalibrationView::show_no_request(const Json& reply) {
-  const Json& reason = part(reply, "reason");
-  if (reason == "finished") return;  // the details lead on to the result
+void CalibrationView::show_no_request(const api::Offer& offered) {
+  if (offered.reason == api::IdleReason::kFinished) return;  // the details lead on to the result
   request_.reset();
-  caption_->setText(qt(reply.value("message", "")));
-  distance_->say(reason == "paused"       ? tr("Paused")
-                 : reason == "warming_up" ? tr("Warming up")
-                                          : tr("Stopped"),
+  caption_->setText(qt(offered.message));
+  distance_->say(offered.reason == api::IdleReason::kPaused      ? tr("Paused")
+                 : offered.reason == api::IdleReason::kWarmingUp ? tr("Warming up")
+                                                                 : tr("Stopped"),
                  chart::Ink::kGrey);
-  if (reply.contains("retry_after_s"))
-    ask_again_.start(qBound(100, qRound(1000 * reply["retry_after_s"].get<double>()), 5000));
+  if (offered.retry_after_s) ask_again_.start(qRound(1000 * std::clamp(*offered.retry_after_s, 0.1, 5.0)));
   set_step(Step::kPlacing);
 }
 
-void CalibrationView::show_preview(const Json& preview) {
-  preview_feed_.refresh();
-  depth_->show_preview(preview, 1.25 * details_.at("max_mm").get<double>());
+void CalibrationView::show_preview(const api::Preview& preview) {
+  preview_query_.refresh();
+  depth_->show_preview(preview, 1.25 * calibration_.max_mm);
   if (step_ != Step::kPlacing) return;
-  if (part(preview, "connected") != true) return gauge_->say(tr("No picture"));
-  if (!preview.contains("board")) return gauge_->say(tr("No board in view"));
+  if (!preview.connected) return gauge_->say(tr("No picture"));
+  if (!preview.board) return gauge_->say(tr("No board in view"));
   if (!request_) return gauge_->say(tr("Board in view"));
-  const double expected_mm = request_->distance_mm + origin_offset_mm() +
-                             summary::curve_at(details_, request_->distance_mm).value("error_mm", 0.0);
-  gauge_->guide(expected_mm - preview["board"].at("reading_mm").get<double>(), request_->distance_mm,
-                station().preferences.unit);
-}
-
-double CalibrationView::origin_offset_mm() const {
-  return details_.value(Json::json_pointer("/study/camera/origin_offset_mm"), 0.0);
+  const api::Curve& curve = details_->curve;
+  const double expected_mm = request_->distance_mm + calibration_.origin_offset_mm +
+                             summary::value_at(curve, curve.error_mm, request_->distance_mm).value_or(0);
+  gauge_->guide(expected_mm - preview.board->reading_mm, request_->distance_mm, station().preferences.unit);
 }
 
 /// Everything that depends on the step is set here.
@@ -154,7 +160,8 @@ void CalibrationView::set_step(Step step) {
   entry_->lock(sending);
   entry_->expect(can_place ? std::optional(request_->distance_mm) : std::nullopt);
   unreachable_->setEnabled(can_place);
-  retake_->setEnabled(!sending && part(details_, "samples") > 0);
+  farther_->setEnabled(can_place);
+  retake_->setEnabled(!sending && details_ && details_->status.samples > 0);
   undo_->setEnabled(!sending);
   if (step != Step::kPlacing || !request_ || !run_on_->isChecked()) {
     simulated_operator_.stop();
@@ -187,70 +194,62 @@ void CalibrationView::cancel_countdown() {
 }
 
 void CalibrationView::capture() {
-  Json body{{"request", request_->id}};
-  if (placement_.true_mm) body["true_mm"] = *placement_.true_mm;
-  if (placement_.reading_mm) body["reading_mm"] = *placement_.reading_mm;
-  if (rig_ != Rig::kManual) station().desktop.play(Sound::kCapture);
-  if (placement_.true_mm && rig_ != Rig::kManual) notice_->say(tr("Leave the board where it is."), Tone::kNeutral);
+  const auto stored = [this](const api::Receipt& receipt) { show_stored(receipt); };
+  if (calibration_.abilities.typed) {
+    return send(api::Tell{.request = request_->id, .true_mm = placement_.true_mm, .reading_mm = placement_.reading_mm},
+                stored);
+  }
+  station().desktop.play(Sound::kCapture);
+  if (placement_.true_mm) notice_->say(tr("Leave the board where it is."), Tone::kNeutral);
   gauge_->say(tr("Capturing…"), {}, chart::Ink::kText);
-  send(rig_ == Rig::kManual ? "tell" : "capture", body, [this](const Json& reply) { show_stored(reply); });
+  send(api::CapturePlacement{request_->id, placement_.true_mm}, stored);
 }
 
-void CalibrationView::show_stored(const Json& reply) {
-  if (reply.at("suspect") == true) {
-    return complain(
-        tr("Stored, but it does not fit the others. Check the distance and the view, and press R to retake it."));
-  }
-  station().desktop.play(Sound::kSuccess);
-  const double true_mm = reply.value("true_mm", placement_.true_mm.value_or(0));
-  const double error_mm = reply.value("reading_mm", placement_.reading_mm.value_or(0)) - origin_offset_mm() - true_mm;
-  notice_->say(
-      (error_mm < 0 ? tr("Stored. At %1 the camera read %2 short.") : tr("Stored. At %1 the camera read %2 long."))
-          .arg(qt(format_distance(true_mm, station().preferences.unit)), qt(summary::size_text(std::abs(error_mm)))),
-      Tone::kGood);
+void CalibrationView::show_stored(const api::Receipt& receipt) {
+  station().desktop.play(receipt.suspect ? Sound::kTrouble : Sound::kSuccess);
+  notice_->say(qt(input::stored_text(receipt, station().preferences.unit)), receipt.suspect ? Tone::kBad : Tone::kGood);
 }
 
 void CalibrationView::undo(bool retake) {
   run_on_->setChecked(false);
-  send("undo", {{"retake", retake}}, [this, retake](const Json&) {
+  send(api::Undo{.retake = retake}, [this, retake](const api::Withdrawal&) {
     notice_->say(retake ? tr("Taken back. Measure that placement again.") : tr("The last answer was taken back."),
                  Tone::kNeutral);
   });
 }
 
-void CalibrationView::give_up_distance() {
-  const QString distance = distance_->text();
-  send("tell", {{"request", request_->id}, {"outcome", "unreachable"}}, [this, distance](const Json&) {
-    notice_->say(tr("%1 will not be asked for again.").arg(distance), Tone::kNeutral);
-  });
+void CalibrationView::give_up(bool farther) {
+  const QString said = qt(input::given_up_text(request_->distance_mm, farther, station().preferences.unit));
+  send(api::Tell{.request = request_->id, .outcome = api::Outcome::kUnreachable, .farther = farther},
+       [this, said](const api::Receipt&) { notice_->say(said, Tone::kNeutral); });
 }
 
 void CalibrationView::confirm_finish() {
   cancel_countdown();
   offer(this, tr("Finish this calibration now?"),
         tr("The result will rest on the placements so far. You can reopen it later."),
-        {{tr("Finish"), [this] { client().command(path("finish"), signed_body()); }}, {tr("Go on")}});
+        {{tr("Finish"), [this] { command(api::Finish{}); }}, {tr("Go on")}});
 }
 
-void CalibrationView::send(const QString& call, const Json& body, const std::function<void(const Json&)>& then) {
+template <class Arguments>
+void CalibrationView::send(Arguments arguments, const std::function<void(const typename Arguments::Reply&)>& then) {
   set_step(Step::kSending);
   const auto go_on = [this] {
     set_step(Step::kPlacing);
     refresh();
   };
-  client().answer(path(call), signed_body(body),
-                  {this,
-                   [this, go_on, then](const Reply& reply) {
-                     request_.reset();
-                     entry_->clear();
-                     go_on();
-                     then(reply.json);
-                   },
-                   [this, go_on](const QString& message) {
-                     run_on_->setChecked(false);
-                     go_on();
-                     complain(message);
-                   }});
+  answer(std::move(arguments), {this,
+                                [this, go_on, then](const typename Arguments::Reply& reply) {
+                                  request_.reset();
+                                  entry_->clear();
+                                  go_on();
+                                  then(reply);
+                                },
+                                [this, go_on](const QString& message) {
+                                  run_on_->setChecked(false);
+                                  go_on();
+                                  complain(message);
+                                }});
 }
 
 void CalibrationView::complain(const QString& message) {

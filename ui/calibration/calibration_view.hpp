@@ -3,11 +3,10 @@
 #include <optional>
 
 #include "ui/calibration/depth_view.hpp"
+#include "ui/calibration/details_query.hpp"
+#include "ui/calibration/gauge.hpp"
 #include "ui/calibration/placement_entry.hpp"
 #include "ui/calibration/progress_panel.hpp"
-#include "ui/calibration/signs.hpp"
-#include "ui/service/feed.hpp"
-#include "ui/shell/view.hpp"
 
 namespace leadline::ui {
 
@@ -30,44 +29,46 @@ class CalibrationView : public View {
   };
 
   QLayout* make_buttons();
-  void show_details(const Json& details);
+  void show_details(const api::CalibrationDetails& details);
   QString first_hint() const;
   void show_progress();
-  void show_request(const Json& reply);
-  void show_no_request(const Json& reply);
-  void show_preview(const Json& preview);
-  double origin_offset_mm() const;
+  void show_request(const api::Offer& offered);
+  void show_no_request(const api::Offer& offered);
+  void show_preview(const api::Preview& preview);
   void set_step(Step step);
 
   void start_countdown(const TypedPlacement& placement);
   void count_down();
   void cancel_countdown();
   void capture();
-  void show_stored(const Json& reply);
+  void show_stored(const api::Receipt& receipt);
   void undo(bool retake);
-  void give_up_distance();
+  void give_up(bool farther);
   void confirm_finish();
-  void send(const QString& call, const Json& body, const std::function<void(const Json&)>& then);
+  template <class Arguments>
+  void send(Arguments arguments, const std::function<void(const typename Arguments::Reply&)>& then);
   void complain(const QString& message);
 
-  Json details_;
-  Rig rig_ = Rig::kCamera;
+  std::optional<api::CalibrationDetails> details_;
+  api::CalibrationStatus calibration_;  ///< Of `details_`.
   Step step_ = Step::kPlacing;
   std::optional<Request> request_;
   TypedPlacement placement_;
   int seconds_left_ = 0;
-  Feed details_feed_, request_feed_, preview_feed_;
+  LiveQuery<api::CalibrationDetails> details_query_;
+  LiveQuery<api::Offer> request_query_;
+  LiveQuery<api::Preview> preview_query_;
   QTimer countdown_, ask_again_, simulated_operator_;
 
   QLabel* caption_ = wrapped_label({}, "heading");
-  Sign* distance_ = new Sign;
+  Readout* distance_ = new Readout;
   Gauge* gauge_ = new Gauge;
   DepthView* depth_ = new DepthView;
   QFrame* live_ = card(row({{gauge_, 4}, {depth_, 5}}, 16));
   Notice* notice_ = new Notice;
   PlacementEntry* entry_;
   ProgressPanel* progress_ = new ProgressPanel;
-  KeyButton *retake_, *undo_, *unreachable_, *pause_, *finish_, *run_on_, *corrected_;
+  KeyButton *retake_, *undo_, *unreachable_, *farther_, *pause_, *run_on_, *corrected_;
 };
 
 }  // namespace leadline::ui

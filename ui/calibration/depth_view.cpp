@@ -3,11 +3,8 @@
 #include <QPainter>
 #include <QPainterPath>
 
-#include <nlohmann/json.hpp>
-
-#include "orchestrator/present/summary/wording.hpp"
 #include "ui/widgets/controls.hpp"
-#include "ui/widgets/theme.hpp"
+#include "ui/widgets/depth_colours.hpp"
 
 namespace leadline::ui {
 
@@ -16,23 +13,20 @@ DepthView::DepthView() {
   setMinimumSize(160, 120);
 }
 
-void DepthView::show_preview(const Json& preview, double far_mm) {
-  const std::vector<double> depth_mm = summary::numbers(summary::part(preview, "depth_mm"));
-  image_ = QImage(preview.value("width", 0), preview.value("height", 0), QImage::Format_RGB32);
-  for (int y = 0; y < image_.height(); ++y) {
-    for (int x = 0; x < image_.width(); ++x) {
-      const double mm = depth_mm.at(y * image_.width() + x);
-      image_.setPixel(x, y, mm > 0 ? colour_of(chart::heat_colour(1 - mm / far_mm)).rgb() : qRgb(0, 0, 0));
-    }
+void DepthView::show_preview(const api::Preview& preview, double far_mm) {
+  QImage depths(preview.width.value_or(0), preview.height.value_or(0), QImage::Format_Grayscale16);
+  for (int y = 0; y < depths.height(); ++y) {
+    auto* row = reinterpret_cast<quint16*>(depths.scanLine(y));
+    for (int x = 0; x < depths.width(); ++x)
+      row[x] = std::clamp(preview.depth_mm.value().at(y * depths.width() + x), 0, 0xffff);
   }
-  const Json& board = summary::part(preview, "board");
+  image_ = colour_depths(depths, 0, far_mm);
   outline_.clear();
-  for (const Json& corner : summary::part(board, "outline")) outline_ << QPointF(corner.at(0), corner.at(1));
-  caption_ = qt(preview.value("message", ""));
-  if (caption_.isEmpty() && !board.is_null()) {
-    caption_ = tr("Tilt %1°   Fill %2%")
-                   .arg(qRound(board.value("tilt_deg", 0.0)))
-                   .arg(qRound(100 * board.value("fill_rate", 0.0)));
+  caption_ = qt(preview.message);
+  if (const std::optional<api::Board>& board = preview.board) {
+    for (const auto& [x, y] : board->outline) outline_ << QPointF(x, y);
+    if (caption_.isEmpty())
+      caption_ = tr("Tilt %1°   Fill %2%").arg(qRound(board->tilt_deg)).arg(qRound(100 * board->fill_rate));
   }
   setAccessibleName(caption_);
   update();

@@ -4,7 +4,7 @@
 #include <QImage>
 #include <QWidget>
 
-#include "orchestrator/api/json.hpp"
+#include "orchestrator/api/camera.hpp"
 
 namespace leadline::ui {
 
@@ -15,8 +15,8 @@ class DepthView : public QWidget {
  public:
   DepthView();
 
-  /// From the reply of GET preview. Near is light, and `far_mm` and beyond is dark.
-  void show_preview(const Json& preview, double far_mm);
+  /// Near is light, and `far_mm` and beyond is dark.
+  void show_preview(const api::Preview& preview, double far_mm);
 
  protected:
   void paintEvent(QPaintEvent* event) override;

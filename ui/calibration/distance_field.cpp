@@ -22,10 +22,7 @@ bool DistanceField::event(QEvent* event) {
 void DistanceField::keyPressEvent(QKeyEvent* event) {
   const bool space = event->key() == Qt::Key_Space;
   after_space_.stop();
-  if (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter || (space && is_blank())) {
-    if (!event->isAutoRepeat()) submit_();
-    return;
-  }
+  if (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter || (space && is_blank())) return submit_();
   if (is_blank() && !event->text().isEmpty() && event->text().front().isLetter()) return;
   QLineEdit::keyPressEvent(event);
   // A space also comes before a unit, as in "1,52 m", so it submits only if nothing follows.

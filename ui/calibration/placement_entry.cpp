@@ -12,19 +12,20 @@ PlacementEntry::PlacementEntry(const Preferences& preferences) : preferences_(pr
   setLayout(fields);
   setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
   setFocusProxy(true_);
-  set_rig(rig_);
+  set_camera({}, 0);
   on_key(this, Qt::Key_PageDown, [this] { submit(); });
   for (DistanceField* field : {true_, reading_}) connect(field, &QLineEdit::textEdited, this, [this] { on_edit(); });
 }
 
-void PlacementEntry::set_rig(Rig rig) {
-  rig_ = rig;
+void PlacementEntry::set_camera(const api::SourceAbilities& abilities, double origin_offset_mm) {
+  abilities_ = abilities;
+  origin_offset_mm_ = origin_offset_mm;
   const QString unit = QString::fromUtf8(preferences_.unit.symbol);
   true_caption_->setText(tr("Distance by tape (%1)").arg(unit));
   reading_caption_->setText(tr("Camera's reading (%1)").arg(unit));
 
-  reading_part_->setVisible(rig == Rig::kManual);
-  capture_->setText(rig == Rig::kManual ? tr("Store") : tr("Capture"));
+  reading_part_->setVisible(abilities.typed);
+  capture_->setText(abilities.typed ? tr("Store") : tr("Capture"));
 }
 
 void PlacementEntry::expect(std::optional<double> asked_mm) {
@@ -52,18 +53,23 @@ void PlacementEntry::submit() {
   if (!asked_mm_) return;
   if (true_->text().trimmed().isEmpty()) {
     true_->setFocus();
-    if (rig_ == Rig::kStandIn) return on_submit({});
+    if (abilities_.places_board) return on_submit({});
     return on_problem(tr("First measure from the camera to the board with a tape, and type that distance."));
   }
-  if (rig_ == Rig::kManual && reading_->text().trimmed().isEmpty()) return reading_->setFocus();
-  read(true_, *asked_mm_, tr("%1 is far from the %2 asked for."), [this](double true_mm) {
-    if (rig_ != Rig::kManual) return on_submit({true_mm});
-    read(reading_, true_mm, tr("A reading of %1 is far from the %2 that you measured."),
-         [this, true_mm](double reading_mm) { on_submit({true_mm, reading_mm}); });
+  if (abilities_.typed && reading_->text().trimmed().isEmpty()) return reading_->setFocus();
+  const auto check = [this, asked_mm = *asked_mm_](double mm) {
+    return input::doubt_distance(mm, asked_mm, preferences_.unit);
+  };
+  read(true_, check, [this](double true_mm) {
+    if (!abilities_.typed) return on_submit({true_mm});
+    read(
+        reading_,
+        [this, true_mm](double mm) { return input::doubt_reading(mm, true_mm, origin_offset_mm_, preferences_.unit); },
+        [this, true_mm](double reading_mm) { on_submit({true_mm, reading_mm}); });
   });
 }
 
-void PlacementEntry::read(DistanceField* field, double near_mm, const QString& doubt,
+void PlacementEntry::read(DistanceField* field, const std::function<std::optional<input::Doubt>(double)>& check,
                           const std::function<void(double)>& then) {
   const auto retype = [field] {
     field->setFocus();
@@ -76,22 +82,18 @@ void PlacementEntry::read(DistanceField* field, double near_mm, const QString& d
     retype();
     return on_problem(error.what());
   }
-  if (!far_from_asked(typed_mm, near_mm)) return then(typed_mm);
+  const std::optional<input::Doubt> doubt = check(typed_mm);
+  if (!doubt) return then(typed_mm);
 
-  // With decimals to spare, so that "1,52" taken for millimetres shows as typed.
-  const auto text = [this](double mm) {
-    return qt(format_distance(mm, {preferences_.unit.symbol, preferences_.unit.mm, preferences_.unit.decimals + 2}));
-  };
-  const QString detail = doubt.arg(text(typed_mm), qt(format_distance(near_mm, preferences_.unit)));
-  const Choice keep{tr("Keep %1").arg(text(typed_mm)), [then, typed_mm] { then(typed_mm); }};
+  const QString typed = qt(doubt->typed), meant = qt(doubt->meant);
+  const Choice keep{tr("Keep %1").arg(typed), [then, typed_mm] { then(typed_mm); }};
   const Choice change{tr("Type it again"), retype};
-  const std::optional<double> meant_mm = unit_slip(typed_mm, near_mm);
-  if (!meant_mm) return offer(this, tr("Is %1 right?").arg(text(typed_mm)), detail, {change, keep}, 0);
-  const Choice mend{tr("Use %1").arg(text(*meant_mm)), [field, then, mm = *meant_mm, mended = text(*meant_mm)] {
-                      field->setText(mended);
+  if (!doubt->meant_mm) return offer(this, tr("Is %1 right?").arg(typed), qt(doubt->problem), {change, keep}, 0);
+  const Choice mend{tr("Use %1").arg(meant), [field, then, meant, mm = *doubt->meant_mm] {
+                      field->setText(meant);
                       then(mm);
                     }};
-  offer(this, tr("Did you mean %1?").arg(text(*meant_mm)), detail, {mend, keep, change});
+  offer(this, tr("Did you mean %1?").arg(meant), qt(doubt->problem), {mend, keep, change});
 }
 
 }  // namespace leadline::ui

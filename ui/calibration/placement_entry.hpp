@@ -4,18 +4,12 @@
 #include <functional>
 #include <optional>
 
+#include "orchestrator/present/input/placement.hpp"
 #include "ui/calibration/distance_field.hpp"
 #include "ui/shell/preferences.hpp"
 #include "ui/widgets/controls.hpp"
 
 namespace leadline::ui {
-
-/// Who supplies the numbers of a placement.
-enum class Rig {
-  kCamera,   ///< The operator types the true distance, and the camera is read.
-  kManual,   ///< The operator types both.
-  kStandIn,  ///< A simulated or recorded camera, which can also place the board itself.
-};
 
 struct TypedPlacement {
   std::optional<double> true_mm, reading_mm;
@@ -28,7 +22,7 @@ class PlacementEntry : public QWidget {
  public:
   explicit PlacementEntry(const Preferences& preferences);
 
-  void set_rig(Rig rig);
+  void set_camera(const api::SourceAbilities& abilities, double origin_offset_mm);
   /// Nothing can be submitted while no distance is asked for.
   void expect(std::optional<double> asked_mm);
   /// Offers the distance of a surveyed mark, which needs no tape.
@@ -42,10 +36,12 @@ class PlacementEntry : public QWidget {
 
  private:
   void submit();
-  void read(DistanceField* field, double near_mm, const QString& doubt, const std::function<void(double)>& then);
+  void read(DistanceField* field, const std::function<std::optional<input::Doubt>(double)>& check,
+            const std::function<void(double)>& then);
 
   const Preferences& preferences_;
-  Rig rig_ = Rig::kCamera;
+  api::SourceAbilities abilities_;
+  double origin_offset_mm_ = 0;
   std::optional<double> asked_mm_;
   DistanceField* true_ = new DistanceField(tr("Measured distance"), [this] { submit(); });
   DistanceField* reading_ = new DistanceField(tr("Camera's reading"), [this] { submit(); });

@@ -2,8 +2,8 @@
 
 #include <QCoreApplication>
 
+#include "orchestrator/api/details.hpp"
 #include "orchestrator/api/distance.hpp"
-#include "orchestrator/api/json.hpp"
 #include "ui/widgets/chart_view.hpp"
 #include "ui/widgets/controls.hpp"
 
@@ -17,7 +17,7 @@ class ProgressPanel : public QWidget {
   ProgressPanel();
 
   /// A status alone, which is all that a labeler's token gets, shows no charts.
-  void show_details(const Json& details, const LengthUnit& unit, bool corrected);
+  void show_details(const api::CalibrationDetails& details, const LengthUnit& unit, bool corrected);
 
  private:
   Figures* figures_ = new Figures;

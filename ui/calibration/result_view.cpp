@@ -1,49 +1,60 @@
 #include "ui/calibration/result_view.hpp"
 
 #include "orchestrator/present/summary/calibration.hpp"
+#include "orchestrator/present/summary/study.hpp"
 #include "ui/widgets/dialogs.hpp"
 
 namespace leadline::ui {
 
 ResultView::ResultView(const Station& station, const QString& study)
     : View(station, study),
-      feed_(client(), std::chrono::milliseconds(200), path(client().is_owner() ? "details" : ""),
-            [this](const Json& details) { show_details(details); }) {
+      details_query_(client(), std::chrono::milliseconds(200), fetch_calibration(*this),
+                     [this](const api::CalibrationDetails& details) { show_details(details); }) {
   banner_->setMinimumHeight(84);
-  if (!client().is_owner()) {
-    setLayout(column({banner_, figures_, Part()}, 12));
-    return;
-  }
-  setLayout(
-      column({banner_, figures_, {row({{card(row({before_})), 1}, {card(row({after_})), 1}}), 1}, make_buttons()}, 12));
+  auto* owners = new QWidget;
+  owners->setLayout(column({{row({{card(row({before_})), 1}, {card(row({after_})), 1}}), 1}, make_buttons()}, 12));
+  setLayout(column({banner_, way_on_, figures_, {owners, 1}}, 12));
+  if (client().is_owner()) return;
+  owners->hide();
+  layout()->setAlignment(Qt::AlignTop);
 }
 
 QLayout* ResultView::make_buttons() {
   const auto retake = [this] {
     offer(this, tr("Retake the last placement?"),
           tr("It is taken back, and the verdict with it, until you have measured it again."),
-          {{tr("Retake"), [this] { client().answer(path("undo"), signed_body({{"retake", true}})); }}, {tr("Cancel")}});
+          {{tr("Retake"), [this] { answer(api::Undo{.retake = true}); }}, {tr("Cancel")}});
   };
   return row(
-      {new KeyButton(tr("Report"), Qt::Key_O, [this] { save_file("report", "-report.html", true); }),
+      {new KeyButton(tr("Report"), Qt::Key_O, [this] { save_report(); }),
        new KeyButton(tr("Save correction file"), Qt::Key_S,
-                     [this] { save_file("export?format=correction", "-correction.json"); }),
-       new KeyButton(tr("Save lookup table"), Qt::Key_T, [this] { save_file("export?format=lookup", "-lookup.csv"); }),
+                     [this] { save_export(api::ExportFormat::kCorrection, "-correction.json"); }),
+       new KeyButton(tr("Save lookup table"), Qt::Key_T,
+                     [this] { save_export(api::ExportFormat::kLookup, "-lookup.csv"); }),
        Part(), new KeyButton(tr("Retake the last"), Qt::Key_R, retake),
-       new KeyButton(tr("Reopen"), Qt::Key_P, [this] { client().command(path("resume"), signed_body()); }),
+       new KeyButton(tr("Reopen"), Qt::Key_P, [this] { command(api::Resume{}); }),
+       new KeyButton(tr("Amend"), Qt::Key_A, [this] { station().go({Page::kAmend, study()}); }),
        new KeyButton(
            tr("Next camera"), Qt::Key_N, [this] { station().go({Page::kNewCalibration, study()}); }, "primary")});
 }
 
-void ResultView::show_details(const Json& details) {
-  if (details.at("state") != "finished") return station().go({Page::kCalibrating, study()});
-  const summary::Outcome outcome = summary::calibration_outcome(details);
-  set_tone(*banner_, outcome.tone);
-  verdict_->setText(qt(outcome.headline));
-  QStringList sentences{qt(outcome.detail)};
-  for (const std::string& warning : summary::calibration_warnings(details)) sentences << qt(warning);
-  detail_->setText(sentences.join('\n'));
-  figures_->show_facts(summary::calibration_figures(details));
+void ResultView::show_details(const api::CalibrationDetails& details) {
+  const api::Status& status = details.status;
+  if (status.state != api::State::kFinished) return station().go({Page::kCalibrating, study()});
+  const summary::Banner banner = summary::calibration_banner(status);
+  set_tone(*banner_, banner.tone);
+  verdict_->setText(qt(banner.headline));
+  std::vector<std::string> sentences = summary::calibration_warnings(status);
+  sentences.insert(sentences.begin(), banner.detail);
+  detail_->setText(joined(sentences, "\n"));
+  issue_->setText(qt(summary::issue_text(status)));
+  figures_->show_facts(summary::calibration_figures(status));
+  if (!client().is_owner()) return;
+  way_on_->say(status.verdict == api::Verdict::kInconclusive
+                   ? tr("To go on, press A and allow more placements, a wider tolerance or a shorter range. The "
+                        "placements so far are kept.")
+                   : "",
+               summary::Tone::kNeutral);
   before_->show_chart(summary::curve_chart(details, station().preferences.unit));
   after_->show_chart(summary::corrected_chart(details, station().preferences.unit));
 }

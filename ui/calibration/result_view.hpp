@@ -1,7 +1,6 @@
 #pragma once
 
-#include "ui/service/feed.hpp"
-#include "ui/shell/view.hpp"
+#include "ui/calibration/details_query.hpp"
 #include "ui/widgets/chart_view.hpp"
 #include "ui/widgets/controls.hpp"
 
@@ -14,15 +13,16 @@ class ResultView : public View {
  public:
   ResultView(const Station& station, const QString& study);
 
-  void refresh() override { feed_.refresh(); }
+  void refresh() override { details_query_.refresh(); }
 
  private:
   QLayout* make_buttons();
-  void show_details(const Json& details);
+  void show_details(const api::CalibrationDetails& details);
 
-  Feed feed_;
-  QLabel *verdict_ = label({}, "verdict"), *detail_ = wrapped_label({}, "lead");
-  QFrame* banner_ = card(row({verdict_, {detail_, 1}}, 28));
+  LiveQuery<api::CalibrationDetails> details_query_;
+  QLabel *verdict_ = label({}, "verdict"), *detail_ = wrapped_label({}, "lead"), *issue_ = wrapped_label({}, "muted");
+  QFrame* banner_ = card(row({verdict_, {column({detail_, issue_}, 4), 1}}, 28));
+  Notice* way_on_ = new Notice;
   Figures* figures_ = new Figures;
   ChartView *before_ = new ChartView, *after_ = new ChartView;
 };

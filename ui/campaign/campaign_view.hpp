@@ -14,22 +14,23 @@ class CampaignView : public View {
  public:
   CampaignView(const Station& station, const QString& study);
 
-  void refresh() override { feed_.refresh(); }
+  void refresh() override { details_query_.refresh(); }
 
  private:
   void add_tabs();
   QLayout* make_buttons();
-  void show_details(const Json& details);
-  void show_state();
+  void show_details(const api::LabelingDetails& details);
+  void show_state(const api::Status& status);
   void refresh_tab();
 
-  Json details_;
-  Feed feed_;
+  std::optional<api::LabelingStatus> labeling_;
+  LiveQuery<api::Details> details_query_;
   Figures* figures_ = new Figures;
   Notice* notice_ = new Notice;
   QTabWidget* tabs_ = new QTabWidget;
   ChartView *learning_ = new ChartView, *reliability_ = new ChartView, *balance_ = new ChartView;
   QLabel* quality_ = wrapped_label({}, "muted");
+  TableView* classes_ = new TableView(tr("Classes"), tr("Recall and precision appear with the accuracy."));
   MapsTab* maps_ = new MapsTab(*this);
   TableView* labelers_ = new TableView(tr("Labelers"), tr("Nobody has answered yet."));
   TableView* requests_ = new TableView(tr("Open requests"), tr("No item is lent out."));

@@ -3,7 +3,7 @@
 #include <QComboBox>
 #include <array>
 
-#include "ui/service/feed.hpp"
+#include "ui/service/live_query.hpp"
 #include "ui/shell/view.hpp"
 #include "ui/widgets/chart_view.hpp"
 #include "ui/widgets/controls.hpp"
@@ -17,14 +17,14 @@ class MapsTab : public QWidget {
  public:
   explicit MapsTab(View& view);
 
-  void show_study(const Json& status);
+  void show_study(const api::LabelingStatus& labeling);
 
  private:
-  void show_map(const Json& map);
+  void show_map(const api::ModelMap& map);
   void show_none(const QString& why);
 
-  Json asked_;
-  Feed feed_;
+  api::MapModel asked_;
+  LiveQuery<api::ModelMap> map_query_;
   QComboBox *x_ = new QComboBox, *y_ = new QComboBox, *class_ = new QComboBox;
   std::array<ChartView*, 3> maps_{new ChartView, new ChartView, new ChartView};
   Notice* notice_ = new Notice;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/service/feed.hpp"
+#include "ui/service/live_query.hpp"
 #include "ui/shell/view.hpp"
 #include "ui/widgets/controls.hpp"
 #include "ui/widgets/table_view.hpp"
@@ -14,20 +14,20 @@ class SamplesTab : public QWidget {
  public:
   explicit SamplesTab(View& view);
 
-  void refresh() { feed_.refresh(); }
+  void refresh() { page_query_.refresh(); }
 
  private:
-  void show_page(const Json& page);
+  void show_page(const api::SamplePage& page);
   void turn(int pages);
   void withdraw_selected();
   void withdraw_labeler();
-  void confirm(const QString& question, const Json& which);
+  void confirm(const QString& question, const api::Withdraw& which);
   void enable_buttons();
 
   View& view_;
-  Json samples_;
-  int offset_ = 0;
-  Feed feed_;
+  std::vector<api::Sample> samples_;
+  std::int64_t offset_ = 0;
+  LiveQuery<api::SamplePage> page_query_;
   TableView* table_ = new TableView(tr("Samples"), tr("Nothing has been labelled yet."));
   QLabel* position_ = label({}, "muted");
   KeyButton* withdraw_ = new KeyButton(tr("Withdraw selected"), Qt::Key_Delete, [this] { withdraw_selected(); });

@@ -4,14 +4,14 @@
 #include <QStyledItemDelegate>
 
 #include "orchestrator/present/summary/wording.hpp"
-#include "ui/home/new_study.hpp"
+#include "ui/forms/new_study.hpp"
 #include "ui/widgets/theme.hpp"
 
 namespace leadline::ui {
 namespace {
 
-using summary::part;
-using summary::plain_text;
+using api::StudyKind;
+using api::StudySummary;
 
 enum HomePage { kLoading, kWelcome, kList };
 constexpr int kProgressColumn = 4;
@@ -19,7 +19,7 @@ constexpr int kProgressColumn = 4;
 /// Draws a bar before the count.
 class ProgressDelegate : public QStyledItemDelegate {
  public:
-  ProgressDelegate(QObject* parent, const std::vector<Json>& studies)
+  ProgressDelegate(QObject* parent, const std::vector<StudySummary>& studies)
       : QStyledItemDelegate(parent), studies_(studies) {}
 
   QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override {
@@ -28,17 +28,16 @@ class ProgressDelegate : public QStyledItemDelegate {
 
   void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
     QStyledItemDelegate::paint(painter, option, index);
-    const Json& study = studies_.at(index.row());
-    const bool finished = study.at("state") == "finished";
-    if (!finished && !study.contains("max_samples")) return;
+    const StudySummary& study = studies_.at(index.row());
+    const bool finished = study.state == api::State::kFinished;
+    if (!finished && !study.max_samples) return;
     QRectF bar(option.rect.left() + 11, option.rect.center().y() - 3, kBarWidth - 20, 8);
     painter->save();
     painter->setRenderHint(QPainter::Antialiasing);
     painter->setPen(Qt::NoPen);
     painter->setBrush(colour_of(current_palette()[chart::Ink::kGrey].faded(0.25)));
     painter->drawRoundedRect(bar, 4, 4);
-    if (!finished)
-      bar.setWidth(bar.width() * std::min(1.0, study.value("samples", 0.0) / study.value("max_samples", 1.0)));
+    if (!finished) bar.setWidth(bar.width() * std::min(1.0, 1.0 * study.samples / study.max_samples.value_or(1)));
     painter->setBrush(ink(chart::Ink::kBlue));
     painter->drawRoundedRect(bar, 4, 4);
     painter->restore();
@@ -54,14 +53,16 @@ class ProgressDelegate : public QStyledItemDelegate {
 
  private:
   static constexpr int kBarWidth = 120;
-  const std::vector<Json>& studies_;
+  const std::vector<StudySummary>& studies_;
 };
 
 }  // namespace
 
 HomeView::HomeView(const Station& station)
     : View(station, {}),
-      feed_(client(), std::chrono::milliseconds(300), "studies", [this](const Json& reply) { show_studies(reply); }) {
+      studies_query_(
+          client(), std::chrono::milliseconds(300), [this](const auto& then) { query(api::ListStudies{}, then); },
+          [this](const api::Studies& reply) { show_studies(reply); }) {
   pages_->addWidget(new QWidget);
   pages_->addWidget(make_welcome());
   pages_->addWidget(make_list());
@@ -132,18 +133,20 @@ QWidget* HomeView::make_list() {
   return page;
 }
 
-void HomeView::show_studies(const Json& reply) {
-  studies_ = reply.at("studies");
-  const auto count = [this](const char* kind, const char* key, const char* value) {
-    return std::ranges::count_if(
-        studies_, [&](const Json& study) { return study.at("kind") == kind && part(study, key) == value; });
+void HomeView::show_studies(const api::Studies& reply) {
+  studies_ = reply.studies;
+  const auto count = [this](StudyKind kind, api::State state) {
+    return std::ranges::count_if(studies_,
+                                 [&](const StudySummary& study) { return study.kind == kind && study.state == state; });
   };
-  const auto of = [](auto some, auto all) { return tr("%1 of %2").arg(some).arg(all).toStdString(); };
-  const auto finished = count("calibration", "state", "finished");
-  figures_->show_facts({{tr("Cameras done").toStdString(), of(finished, count("calibration", "kind", "calibration"))},
-                        {tr("Cameras passed").toStdString(), of(count("calibration", "verdict", "pass"), finished)},
-                        {tr("Campaigns active").toStdString(),
-                         of(count("labeling", "state", "active"), count("labeling", "kind", "labeling"))}});
+  const auto all = [this](StudyKind kind) { return std::ranges::count(studies_, kind, &StudySummary::kind); };
+  const auto finished = count(StudyKind::kCalibration, api::State::kFinished);
+  const auto passed = std::ranges::count(studies_, std::optional(api::Verdict::kPass), &StudySummary::verdict);
+  figures_->show_facts(
+      {{tr("Cameras done").toStdString(), summary::progress_text(finished, all(StudyKind::kCalibration))},
+       {tr("Cameras passed").toStdString(), summary::progress_text(passed, finished)},
+       {tr("Campaigns active").toStdString(),
+        summary::progress_text(count(StudyKind::kLabeling, api::State::kActive), all(StudyKind::kLabeling))}});
   show_rows();
   const int page = studies_.empty() && client().is_owner() ? kWelcome : kList;
   if (pages_->currentIndex() == page) return;
@@ -153,31 +156,30 @@ void HomeView::show_studies(const Json& reply) {
 
 void HomeView::show_rows() {
   shown_.clear();
-  std::ranges::copy_if(studies_, std::back_inserter(shown_), [this](const Json& study) {
-    return qt(study.value("name", "") + " " + study.value("camera_type", ""))
-        .contains(filter_->text(), Qt::CaseInsensitive);
+  std::ranges::copy_if(studies_, std::back_inserter(shown_), [this](const StudySummary& study) {
+    return qt(study.name + " " + study.camera_type).contains(filter_->text(), Qt::CaseInsensitive);
   });
   // By creation, so that rows stay put while others work.
-  std::ranges::sort(shown_, std::greater(), [](const Json& study) { return study.value("created_at", ""); });
-  summary::Table table;
+  std::ranges::sort(shown_, std::greater(), &StudySummary::created_at);
+  summary::Grid grid;
   for (const QString& name :
        {tr("Name"), tr("Kind"), tr("Camera type"), tr("State"), tr("Samples"), tr("Verdict"), tr("Last change")}) {
-    table.columns.push_back({name.toStdString()});
+    grid.columns.push_back({name.toStdString()});
   }
-  for (const Json& study : shown_) {
-    table.rows.push_back({plain_text(study, "name"), summary::term(study.at("kind")), study.value("camera_type", ""),
-                          summary::term(study.at("state")), summary::progress_text(study),
-                          summary::term(study.value("verdict", "")), summary::time_text(study, "updated_at")});
+  for (const StudySummary& study : shown_) {
+    grid.rows.push_back({study.name, summary::term(study.kind), study.camera_type, summary::term(study.state),
+                         summary::progress_text(study.samples, study.max_samples),
+                         study.verdict ? summary::term(*study.verdict) : "", summary::time_text(study.updated_at)});
   }
-  table_->show_table(std::move(table));
+  table_->show_grid(std::move(grid));
   if (table_->selected_rows().empty()) table_->selectRow(0);
 }
 
 void HomeView::open_selected() {
   if (table_->selected_rows().empty()) return;
-  const Json& study = shown_.at(table_->selected_rows().front());
-  const bool watch = study.at("kind") == "labeling" && client().is_owner();
-  station().go({watch ? Page::kCampaign : Page::kStudy, qt(study.at("name"))});
+  const StudySummary& study = shown_.at(table_->selected_rows().front());
+  const bool watch = study.kind == StudyKind::kLabeling && client().is_owner();
+  station().go({watch ? Page::kCampaign : Page::kStudy, qt(study.name)});
 }
 
 }  // namespace leadline::ui

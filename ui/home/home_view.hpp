@@ -2,7 +2,7 @@
 
 #include <QStackedLayout>
 
-#include "ui/service/feed.hpp"
+#include "ui/service/live_query.hpp"
 #include "ui/shell/view.hpp"
 #include "ui/widgets/controls.hpp"
 #include "ui/widgets/table_view.hpp"
@@ -17,7 +17,7 @@ class HomeView : public View {
   explicit HomeView(const Station& station);
 
   QString title() const override { return tr("Studies"); }
-  void refresh() override { feed_.refresh(); }
+  void refresh() override { studies_query_.refresh(); }
 
  private:
   struct Starters {
@@ -27,13 +27,12 @@ class HomeView : public View {
   Starters make_starters();
   QWidget* make_welcome();
   QWidget* make_list();
-  void show_studies(const Json& reply);
+  void show_studies(const api::Studies& reply);
   void show_rows();
   void open_selected();
 
-  Json studies_;
-  std::vector<Json> shown_;
-  Feed feed_;
+  std::vector<api::StudySummary> studies_, shown_;
+  LiveQuery<api::Studies> studies_query_;
   QStackedLayout* pages_ = new QStackedLayout(this);
   Figures* figures_ = new Figures;
   QLineEdit* filter_ = text_field(tr("Find"), tr("Find a study (Ctrl+F)"));

@@ -1,16 +1,16 @@
 #include "ui/labeling/item_queue.hpp"
 
 #include <QBuffer>
-#include <QDateTime>
 #include <QImageReader>
 
 #include "ui/widgets/background.hpp"
 #include "ui/widgets/controls.hpp"
+#include "ui/widgets/depth_colours.hpp"
 
 namespace leadline::ui {
 namespace {
 
-constexpr std::size_t kItemsHeld = 3;
+constexpr std::int64_t kItemsHeld = 3;
 constexpr qint64 kAwayAfterMs = 15 * 60 * 1000;
 
 struct Decoded {
@@ -24,10 +24,13 @@ Decoded decode(QByteArray bytes) {
   QBuffer buffer(&bytes);
   QImageReader reader(&buffer);
   const QSize pixels = reader.size();
-  if (std::max(pixels.width(), pixels.height()) > kLongestSide) {
+  // Depths in millimetres fill so little of 16 bits that, taken for greys, they are all black.
+  const bool depths = reader.imageFormat() == QImage::Format_Grayscale16;
+  if (!depths && std::max(pixels.width(), pixels.height()) > kLongestSide) {
     reader.setScaledSize(pixels.scaled(kLongestSide, kLongestSide, Qt::KeepAspectRatio));
   }
-  const QImage picture = reader.read().convertToFormat(QImage::Format_ARGB32_Premultiplied);
+  const QImage picture =
+      depths ? colour_depths(reader.read()) : reader.read().convertToFormat(QImage::Format_ARGB32_Premultiplied);
   return {picture, pixels, picture.isNull() ? reader.errorString() : QString()};
 }
 
@@ -52,82 +55,72 @@ Item ItemQueue::take() {
   return item;
 }
 
-void ItemQueue::put_first(const Json& request) {
-  items_.push_front({.request = request, .loading = request.value("picture", false)});
-  load_picture(request);
-}
+void ItemQueue::put_first(const api::Request& request) { items_.push_front(open(request)); }
 
 void ItemQueue::give_back() {
   // A lease may have ended by itself, so a refusal is no news.
-  Client& client = view_.client();
   for (const Item& item : std::exchange(items_, {})) {
-    client.command(view_.path("release"), {{"request", item.request["id"]}}, {&client, {}, [](const QString&) {}});
+    view_.command(api::Release{item.request}, {&view_.client(), {}, [](const QString&) {}});
   }
 }
 
 void ItemQueue::fill() {
-  if (asking_ || items_.size() >= kItemsHeld) return;
+  if (asking_ || std::ssize(items_) >= kItemsHeld) return;
   asking_ = true;
-  const Json body{{"count", kItemsHeld - items_.size()},
-                  {"resume", std::exchange(first_ask_, false)},
-                  {"guess", true},
-                  {"key", Client::new_key()}};
-  view_.client().command(view_.path("ask"), view_.signed_body(body),
-                         {this, [this](const Reply& reply) { receive(reply.json); },
-                          [this](const QString& message) { receive({{"message", message.toStdString()}}); }});
+  view_.command(api::Ask{.count = kItemsHeld - std::ssize(items_),
+                         .key = Client::new_key(),
+                         .resume = std::exchange(first_ask_, false),
+                         .guess = true},
+                {this, [this](const api::Offer& offered) { receive(offered); },
+                 [this](const QString& message) { receive({.message = message.toStdString()}); }});
 }
 
-void ItemQueue::receive(const Json& reply) {
+void ItemQueue::receive(const api::Offer& offered) {
   asking_ = false;
-  const Json requests = reply.value("requests", Json::array());
-  for (const Json& request : requests) {
-    items_.push_back({.request = request, .loading = request.value("picture", false)});
-    load_picture(request);
-  }
-  why_empty_ = qt(reply.value("message", ""));
-  if (requests.empty()) {
-    ask_again_.start(qRound(1000 * qBound(0.5, reply.value("retry_after_s", 30.0), 30.0)));
+  for (const api::Request& request : offered.requests) items_.push_back(open(request));
+  why_empty_ = qt(offered.message);
+  if (offered.requests.empty()) {
+    ask_again_.start(qRound(1000 * std::clamp(offered.retry_after_s.value_or(30), 0.5, 30.0)));
   } else {
-    plan_renewal();
+    if (const std::optional<Time> expiry = offered.requests.back().expires_at) plan_renewal(*expiry);
     fill();
   }
   changed_();
 }
 
-void ItemQueue::load_picture(const Json& request) {
-  if (!request.value("picture", false)) return;
-  const Json& id = request.at("id");
-  const auto show = [this, id](const Decoded& decoded) {
+Item ItemQueue::open(const api::Request& request) {
+  const api::RequestedItem& content = request.item.value();
+  if (content.picture != true) return {request.id, content};
+  const auto show = [this, id = request.id](const Decoded& decoded) {
     set_picture(id, decoded.picture, decoded.pixels, decoded.problem);
   };
-  view_.client().get(
-      view_.path("picture?item=" + url_part(qt(request.at("item")))),
-      {this,
-       [this, show](const Reply& reply) { in_background(this, [bytes = reply.bytes] { return decode(bytes); }, show); },
-       [show](const QString& message) { show({.problem = message}); }});
+  const auto arrive = [this, show](const api::File& file) {
+    in_background(this, [bytes = QByteArray::fromStdString(file.bytes)] { return decode(bytes); }, show);
+  };
+  view_.query(api::GetPicture{content.item},
+              {this, arrive, [show](const QString& message) { show({.problem = message}); }});
+  return {.request = request.id, .content = content, .loading = true};
 }
 
-void ItemQueue::set_picture(const Json& id, const QImage& picture, QSize pixels, const QString& problem) {
-  const auto item = std::ranges::find_if(items_, [&](const Item& held) { return held.request["id"] == id; });
+void ItemQueue::set_picture(std::int64_t request, const QImage& picture, QSize pixels, const QString& problem) {
+  const auto item = std::ranges::find(items_, request, &Item::request);
   if (item == items_.end()) return;
-  *item = {item->request, picture, pixels, problem};
+  *item = {request, item->content, picture, pixels, problem};
   if (item == items_.begin()) changed_();
 }
 
-void ItemQueue::plan_renewal() {
-  if (renewal_.isActive() || items_.empty()) return;
-  const QDateTime expiry = QDateTime::fromString(qt(items_.back().request.value("expires_at", "")), Qt::ISODateWithMs);
+void ItemQueue::plan_renewal(Time expiry) {
+  using std::chrono::milliseconds;
+  if (renewal_.isActive()) return;
   // Bounded, since this machine's clock need not agree with the service's.
-  renewal_.start(std::clamp<qint64>(QDateTime::currentDateTimeUtc().msecsTo(expiry) / 2, 1000, 300'000));
+  renewal_.start(std::clamp((expiry - system_now()) / 2, milliseconds(1000), milliseconds(300'000)));
 }
 
 void ItemQueue::renew() {
   if (items_.empty()) return;
   renewal_.start();
   if (since_answer_.hasExpired(kAwayAfterMs) || view_.client().link() != Client::Link::kUp) return;
-  for (const Item& item : items_) {
-    view_.client().query(view_.path("renew"), {{"request", item.request["id"]}}, {this, {}, [](const QString&) {}});
-  }
+  for (const Item& item : items_) view_.command(api::Renew{item.request}, {&view_.client(), {}, [](const QString&) {}});
 }
 
 }  // namespace leadline::ui

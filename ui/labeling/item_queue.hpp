@@ -11,7 +11,8 @@
 namespace leadline::ui {
 
 struct Item {
-  Json request;
+  std::int64_t request = 0;
+  api::RequestedItem content;
   QImage picture;
   QSize picture_pixels;     ///< Of the file, which may be larger than `picture`.
   QString picture_problem;  ///< Why a picture that the pool names is not shown.
@@ -34,16 +35,17 @@ class ItemQueue : public QObject {
   const QString& why_empty() const { return why_empty_; }
 
   Item take();
-  void put_first(const Json& request);
+  void put_first(const api::Request& request);
   /// Asks for more if there is room.
   void fill();
   void give_back();
 
  private:
-  void receive(const Json& reply);
-  void load_picture(const Json& request);
-  void set_picture(const Json& id, const QImage& picture, QSize pixels, const QString& problem);
-  void plan_renewal();
+  void receive(const api::Offer& offered);
+  /// Starts loading its picture.
+  Item open(const api::Request& request);
+  void set_picture(std::int64_t request, const QImage& picture, QSize pixels, const QString& problem);
+  void plan_renewal(Time expiry);
   void renew();
 
   View& view_;

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <QScrollArea>
 #include <QStackedWidget>
 
 #include "ui/labeling/item_queue.hpp"
 #include "ui/labeling/picture_view.hpp"
-#include "ui/service/feed.hpp"
+#include "ui/service/live_query.hpp"
 #include "ui/widgets/controls.hpp"
 #include "ui/widgets/table_view.hpp"
 
@@ -17,20 +18,20 @@ class LabelingView : public View {
  public:
   LabelingView(const Station& station, const QString& study);
 
-  void refresh() override { status_feed_.refresh(); }
+  void refresh() override { status_query_.refresh(); }
 
  private:
   QWidget* make_side_panel();
-  void show_status(const Json& status);
-  void add_class_buttons(const Json& classes);
+  void show_status(const api::Status& status);
+  void show_classes(const std::vector<std::string>& classes);
   void show_item();
   void show_guess(const Item* item);
-  void answer(const char* field, const std::string& value, const QString& said);
+  void tell(api::Tell told, const QString& said);
   void undo();
 
-  Feed status_feed_;
+  LiveQuery<api::Status> status_query_;
   ItemQueue queue_;
-  QStringList classes_;
+  std::vector<std::string> classes_;
   int answers_given_ = 0;  ///< Since the view opened. Undo goes no further back.
   bool undoing_ = false;
 
@@ -38,10 +39,11 @@ class LabelingView : public View {
   QStackedWidget* stage_ = new QStackedWidget;
   PictureView* picture_ = new PictureView;
   TableView* features_ = new TableView(tr("Features"));
-  QLabel *waiting_ = wrapped_label({}, "heading"), *guess_ = wrapped_label({}, "muted");
+  QLabel *waiting_ = wrapped_label({}, "heading"), *guess_ = wrapped_label({}, "muted"),
+         *counts_ = wrapped_label({}, "muted");
   Figures* figures_ = new Figures;
   Notice *picture_problem_ = new Notice, *notice_ = new Notice;
-  QWidget* answers_ = new QWidget;
+  QScrollArea* answers_ = new QScrollArea;
   KeyButton *skip_, *undo_, *show_guess_;
 };
 

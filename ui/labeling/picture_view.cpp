@@ -26,12 +26,10 @@ void draw_grasp(QPainter& painter, const QLineF& jaws) {
 void PictureView::show_item(const Item& item) {
   picture_ = item.picture;
   jaws_.reset();
-  if (item.request.contains("grasp")) {
-    const Json& grasp = item.request["grasp"];
+  if (const std::optional<api::Grasp>& grasp = item.content.grasp) {
     // The angle turns from the picture's x axis toward its y axis, which points down.
-    const QPointF half =
-        QLineF::fromPolar(grasp.at("width").get<double>() / 2, -grasp.at("angle_deg").get<double>()).p2();
-    const QPointF centre(grasp.at("x"), grasp.at("y"));
+    const QPointF half = QLineF::fromPolar(grasp->width / 2, -grasp->angle_deg).p2();
+    const QPointF centre(grasp->x, grasp->y);
     jaws_ = QLineF((centre - half) / item.picture_pixels.width(), (centre + half) / item.picture_pixels.width());
   }
   update();

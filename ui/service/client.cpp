@@ -6,52 +6,38 @@
 #include <algorithm>
 #include <chrono>
 
+#include "orchestrator/api/http.hpp"
+
 namespace leadline::ui {
 namespace {
 
-constexpr const char* kJsonType = "application/json";
 constexpr std::chrono::milliseconds kRetry{250}, kBackOff{5000}, kHeartbeat{2000}, kSilence{8000};
 
 int http_status(const QNetworkReply& reply) {
   return reply.attribute(QNetworkRequest::HttpStatusCodeAttribute).toInt();
 }
 
-Reply read_reply(QNetworkReply& network_reply) {
-  Reply reply{.bytes = network_reply.isOpen() ? network_reply.readAll() : QByteArray()};
-  if (network_reply.header(QNetworkRequest::ContentTypeHeader).toString().startsWith(kJsonType)) {
-    reply.json = Json::parse(reply.bytes.cbegin(), reply.bytes.cend(), nullptr, false);
-  }
-  return reply;
-}
-
-QString error_field(const Reply& reply, const char* field, const QString& fallback = {}) {
-  const Json::json_pointer path = Json::json_pointer("/error") / field;
-  return reply.json.contains(path) && reply.json[path].is_string() ? QString::fromStdString(reply.json[path])
-                                                                   : fallback;
+api::File body_of(QNetworkReply& reply) {
+  return {reply.isOpen() ? reply.readAll().toStdString() : "",
+          reply.header(QNetworkRequest::ContentTypeHeader).toString().toStdString()};
 }
 
 /// Whether the service may not have seen the call, or its reply was cut short. 502 and 504 come from a proxy.
-bool went_astray(const QNetworkReply& network_reply, const Reply& reply) {
-  const int status = http_status(network_reply);
-  return status == 0 || status == 502 || status == 504 || error_field(reply, "code") == "busy" ||
-         (status < 300 && network_reply.error() != QNetworkReply::NoError);
+bool went_astray(const QNetworkReply& reply) {
+  const int status = http_status(reply);
+  return status == 0 || status == 502 || status == 504 || (status < 300 && reply.error() != QNetworkReply::NoError);
 }
-
-QByteArray encoded(const Json& body) { return QByteArray::fromStdString(body.is_null() ? "{}" : body.dump()); }
 
 }  // namespace
 
-struct Client::Call {
-  enum class Kind { kQuery, kCommand, kAnswer };
-
-  Kind kind;
-  QString path;
-  Then then;
-  QByteArray body;
-  QByteArray content_type;  ///< Empty for a GET.
+struct Client::Pending {
+  Delivery delivery;
+  const api::Route& route;
+  api::HttpCall http;
+  Callback<std::any> then;
   QNetworkReply* in_flight = nullptr;
 
-  bool ordered() const { return kind == Kind::kCommand || kind == Kind::kAnswer; }
+  bool ordered() const { return delivery != Delivery::kQuery; }
 };
 
 Client::Client(Locate locate) : locate_(std::move(locate)) {
@@ -66,8 +52,13 @@ Client::Client(Locate locate) : locate_(std::move(locate)) {
   });
   connect(&events_, &QWebSocket::textMessageReceived, this, [this](const QString& message) {
     silence_.start(kSilence);
-    const Json event = Json::parse(message.toStdString(), nullptr, false);
-    if (event.is_object() && on_event) on_event(event);
+    api::Event event;
+    try {
+      event = api::read_event(message.toStdString());
+    } catch (const std::exception&) {
+      event = {};  // A later release may have more kinds of event. This one then stands for a change anywhere.
+    }
+    if (on_event) on_event(event);
   });
 
   // A pulled cable closes no socket, so only unanswered pings reveal it.
@@ -89,28 +80,6 @@ Client::~Client() {
   for (QObject* reply : network_.children()) reply->disconnect(this);
 }
 
-void Client::get(const QString& path, Then then) { enqueue({Call::Kind::kQuery, path, std::move(then)}); }
-
-void Client::query(const QString& path, const Json& body, Then then) {
-  enqueue({Call::Kind::kQuery, path, std::move(then), encoded(body), kJsonType});
-}
-
-void Client::upload(const QString& path, const QByteArray& table, Then then) {
-  enqueue({Call::Kind::kQuery, path, std::move(then), table, "text/csv"});
-}
-
-void Client::command(const QString& path, const Json& body, Then then) {
-  enqueue({Call::Kind::kCommand, path, std::move(then), encoded(body), kJsonType});
-}
-
-void Client::answer(const QString& path, Json body, Then then) {
-  body["key"] = new_key();
-  enqueue({Call::Kind::kAnswer, path, std::move(then), encoded(body), kJsonType});
-  if (link_ != Link::kUp && on_link) on_link();
-}
-
-void Client::after_commands(const QString& path, Then then) { enqueue({Call::Kind::kCommand, path, std::move(then)}); }
-
 std::string Client::new_key() { return QUuid::createUuid().toString(QUuid::Id128).toStdString(); }
 
 void Client::use_token(const QString& token) {
@@ -119,64 +88,71 @@ void Client::use_token(const QString& token) {
 }
 
 int Client::unacknowledged_answers() const {
-  return std::ranges::count_if(calls_, [](const auto& call) { return call->kind == Call::Kind::kAnswer; });
+  return std::ranges::count_if(calls_, [](const auto& call) { return call->delivery == Delivery::kAnswer; });
 }
 
-void Client::enqueue(Call call) {
-  calls_.push_back(std::make_shared<Call>(std::move(call)));
+void Client::enqueue(Delivery delivery, Call call, Callback<std::any> then) {
+  const api::Route& route = api::route_of(call);
+  calls_.push_back(std::make_shared<Pending>(Pending{delivery, route, api::to_http(std::move(call)), std::move(then)}));
   send_waiting();
+  if (delivery == Delivery::kAnswer && link_ != Link::kUp && on_link) on_link();
 }
 
 void Client::send_waiting() {
   std::erase_if(calls_, [](const auto& call) { return !call->ordered() && !call->in_flight && !call->then.context; });
   if (link_ != Link::kUp) return;
   bool turn_taken = false;
-  for (const std::shared_ptr<Call>& call : calls_) {
+  for (const std::shared_ptr<Pending>& call : calls_) {
     if ((call->ordered() && std::exchange(turn_taken, true)) || call->in_flight) continue;
-    QNetworkRequest outgoing = request(call->path);
-    if (call->content_type.isEmpty()) {
+    QNetworkRequest outgoing = request(call->http.target);
+    if (call->http.method == "GET") {
       call->in_flight = network_.get(outgoing);
     } else {
-      outgoing.setHeader(QNetworkRequest::ContentTypeHeader, call->content_type);
-      call->in_flight = network_.post(outgoing, call->body);
+      outgoing.setHeader(QNetworkRequest::ContentTypeHeader, call->http.content_type);
+      call->in_flight = network_.post(outgoing, QByteArray::fromStdString(call->http.body));
     }
     connect(call->in_flight, &QNetworkReply::finished, this, [this, call] { finish(call); });
   }
 }
 
-void Client::finish(const std::shared_ptr<Call>& call) {
-  QNetworkReply& network_reply = *std::exchange(call->in_flight, nullptr);
-  network_reply.deleteLater();
-  const Reply reply = read_reply(network_reply);
-  if (http_status(network_reply) == 401) return set_link(Link::kTokenRefused, error_field(reply, "message"));
-  if (went_astray(network_reply, reply)) {
-    return set_link(Link::kDown, error_field(reply, "message", tr("The service has gone away.")));
+void Client::finish(const std::shared_ptr<Pending>& call) {
+  QNetworkReply& reply = *std::exchange(call->in_flight, nullptr);
+  reply.deleteLater();
+  if (went_astray(reply)) return set_link(Link::kDown, tr("The service has gone away."));
+  const int status = http_status(reply);
+  if (status < 300) {
+    calls_.remove(call);
+    send_waiting();
+    return deliver(*call, body_of(reply));
   }
-  if (const int status = http_status(network_reply);
-      call->kind == Call::Kind::kAnswer && (status == 429 || status == 507)) {
+  const Refusal refusal = api::read_refusal(status, body_of(reply).bytes);
+  if (status == 401) return set_link(Link::kTokenRefused, refusal.what());
+  if (refusal.code == "busy") return set_link(Link::kDown, refusal.what());
+  if (call->delivery == Delivery::kAnswer && (status == 429 || status == 507)) {
     // Too many calls, or a full disk: nothing is wrong with the answer, so it is kept.
-    set_link(Link::kDown, error_field(reply, "message"));
+    set_link(Link::kDown, refusal.what());
     return retry_.start(kBackOff);
   }
   calls_.remove(call);
   send_waiting();
-  deliver(call->then, reply, http_status(network_reply) < 300);
+  refuse(*call, refusal.what());
 }
 
-void Client::deliver(const Then& then, const Reply& reply, bool accepted) {
-  QString problem = error_field(reply, "message", tr("The service refused the call."));
+void Client::deliver(const Pending& call, api::File reply) {
   try {
-    if (accepted && then.context && then.done) then.done(reply);
-    if (accepted) return;
+    if (call.then.context) call.then.done(api::read_reply(call.route, std::move(reply)));
   } catch (const std::exception& error) {
-    problem = tr("The service's reply could not be used (%1).").arg(error.what());
+    refuse(call, tr("The service's reply could not be used (%1).").arg(error.what()));
   }
-  if (then.context && then.refused) return then.refused(problem);
-  if (on_refusal) on_refusal(problem);
 }
 
-QNetworkRequest Client::request(const QString& path) const {
-  QNetworkRequest outgoing(QUrl(QString::fromStdString(address_.url) + "/v1/" + path));
+void Client::refuse(const Pending& call, const QString& message) const {
+  if (call.then.context && call.then.refused) return call.then.refused(message);
+  if (on_refusal) on_refusal(message);
+}
+
+QNetworkRequest Client::request(const std::string& target) const {
+  QNetworkRequest outgoing(QUrl(QString::fromStdString(address_.url + target)));
   outgoing.setRawHeader("Authorization",
                         QByteArray::fromStdString("Bearer " + (typed_token_.empty() ? address_.token : typed_token_)));
   return outgoing;
@@ -189,7 +165,7 @@ void Client::greet() {
   } catch (const std::exception& error) {
     return set_link(Link::kDown, error.what());
   }
-  QNetworkRequest outgoing = request("service");
+  QNetworkRequest outgoing = request(api::to_http({.arguments = api::GetService{}}).target);
   outgoing.setTransferTimeout(kSilence.count());
   QNetworkReply* greeting = network_.get(outgoing);
   connect(greeting, &QNetworkReply::finished, this, [this, greeting] { listen(*greeting); });
@@ -197,16 +173,19 @@ void Client::greet() {
 
 void Client::listen(QNetworkReply& greeting) {
   greeting.deleteLater();
-  const Reply reply = read_reply(greeting);
-  if (http_status(greeting) == 401) return set_link(Link::kTokenRefused, error_field(reply, "message"));
-  if (!reply.json.contains("caller")) {
-    const QString url = QString::fromStdString(address_.url);
-    return set_link(Link::kDown, error_field(reply, "message", tr("No service answers at %1.").arg(url)));
+  const int status = http_status(greeting);
+  if (status >= 400) {
+    return set_link(status == 401 ? Link::kTokenRefused : Link::kDown,
+                    api::read_refusal(status, body_of(greeting).bytes).what());
   }
-  caller_ = QString::fromStdString(reply.json["caller"].value("name", ""));
-  is_owner_ = reply.json["caller"].value("role", "") == "owner";
+  try {
+    const api::Route& route = api::route_of({.arguments = api::GetService{}});
+    caller_ = std::any_cast<api::ServiceInfo>(api::read_reply(route, body_of(greeting))).caller;
+  } catch (const std::exception&) {
+    return set_link(Link::kDown, tr("No service answers at %1.").arg(QString::fromStdString(address_.url)));
+  }
 
-  QNetworkRequest outgoing = request("events");
+  QNetworkRequest outgoing = request("/v1/events");
   QUrl url = outgoing.url();
   url.setScheme(url.scheme() == "https" ? "wss" : "ws");
   outgoing.setUrl(url);
@@ -224,7 +203,7 @@ void Client::set_link(Link link, const QString& problem) {
     silence_.stop();
     const QSignalBlocker quiet(events_);
     events_.abort();
-    for (const std::shared_ptr<Call>& call : calls_) {
+    for (const std::shared_ptr<Pending>& call : calls_) {
       if (!call->in_flight) continue;
       call->in_flight->disconnect(this);
       call->in_flight->abort();

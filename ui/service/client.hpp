@@ -5,29 +5,39 @@
 #include <QPointer>
 #include <QTimer>
 #include <QWebSocket>
+#include <any>
 #include <functional>
 #include <list>
 #include <memory>
 
-#include <nlohmann/json.hpp>
-
 #include "orchestrator/api/address.hpp"
-#include "orchestrator/api/json.hpp"
+#include "orchestrator/api/operations.hpp"
 
 namespace leadline::ui {
 
-struct Reply {
-  QByteArray bytes;
-  Json json;  ///< Null unless the bytes are JSON.
-};
+/// Gets the service's sentence.
+using OnRefusal = std::function<void(const QString&)>;
 
 /// What follows a call. Neither function runs once `context` is gone.
-struct Then {
+template <class Reply>
+struct Callback {
   QPointer<QObject> context;
   std::function<void(const Reply&)> done;
-  /// Gets the service's sentence. Without it, the refusal goes to Client::on_refusal.
-  std::function<void(const QString&)> refused;
+  OnRefusal refused;  ///< Without it, the refusal goes to Client::on_refusal.
+
+  /// This callback for a reply of another type, which `convert` turns into a Reply.
+  template <class Other>
+  Callback<Other> after(auto convert) const {
+    return {context,
+            [done = done, convert](const Other& reply) {
+              if (done) done(convert(reply));
+            },
+            refused};
+  }
 };
+
+template <class Arguments>
+using CallbackFor = Callback<typename Arguments::Reply>;
 
 /// Says where the service is now, or throws a sentence for the user.
 using Locate = std::function<Address()>;
@@ -43,18 +53,26 @@ class Client : public QObject {
   explicit Client(Locate locate);
   ~Client() override;
 
-  /// These run side by side, and are dropped with their context. Paths follow /v1/.
-  void get(const QString& path, Then then);
-  void query(const QString& path, const Json& body, Then then);
-  /// The service tells the kind of table by its content.
-  void upload(const QString& path, const QByteArray& table, Then then);
+  // `arguments` is a struct of api/calls.hpp, and `study` is empty for a call on the lab as a whole.
 
-  /// These reach the service one at a time, in order, whatever becomes of their context.
-  void command(const QString& path, const Json& body, Then then = {});
+  /// Queries run side by side, and are dropped with their context.
+  template <class Arguments>
+  void query(const QString& study, Arguments arguments, const CallbackFor<Arguments>& then) {
+    send(Delivery::kQuery, study, std::move(arguments), then);
+  }
+
+  /// Commands reach the service one at a time, in order, whatever becomes of their context.
+  template <class Arguments>
+  void command(const QString& study, Arguments arguments, const CallbackFor<Arguments>& then = {}) {
+    send(Delivery::kCommand, study, std::move(arguments), then);
+  }
+
   /// A command with a key of its own, so that the service stores it once however often it is sent.
-  void answer(const QString& path, Json body, Then then = {});
-  /// A `get` that waits for every command and answer before it.
-  void after_commands(const QString& path, Then then);
+  template <class Arguments>
+  void answer(const QString& study, Arguments arguments, const CallbackFor<Arguments>& then = {}) {
+    arguments.key = new_key();
+    send(Delivery::kAnswer, study, std::move(arguments), then);
+  }
 
   static std::string new_key();
   void use_token(const QString& token);
@@ -63,22 +81,32 @@ class Client : public QObject {
   const QString& link_problem() const { return link_problem_; }
   int unacknowledged_answers() const;
   /// Whose token this is; known once the link has been up.
-  const QString& caller() const { return caller_; }
-  bool is_owner() const { return is_owner_; }
+  const api::Caller& caller() const { return caller_; }
+  bool is_owner() const { return caller_.role == api::Role::kOwner; }
 
   /// The link, or the count of answers that wait for it, has changed.
   std::function<void()> on_link;
-  std::function<void(const Json&)> on_event;
-  std::function<void(const QString&)> on_refusal;
+  std::function<void(const api::Event&)> on_event;
+  OnRefusal on_refusal;
 
  private:
-  struct Call;
+  enum class Delivery { kQuery, kCommand, kAnswer };
+  struct Pending;
 
-  void enqueue(Call call);
+  template <class Arguments>
+  void send(Delivery delivery, const QString& study, Arguments arguments, const CallbackFor<Arguments>& then) {
+    using Reply = typename Arguments::Reply;
+    enqueue(delivery, {study.toStdString(), std::move(arguments)},
+            then.template after<std::any>(
+                [](const std::any& reply) -> const Reply& { return std::any_cast<const Reply&>(reply); }));
+  }
+
+  void enqueue(Delivery delivery, Call call, Callback<std::any> then);
   void send_waiting();
-  void finish(const std::shared_ptr<Call>& call);
-  void deliver(const Then& then, const Reply& reply, bool accepted);
-  QNetworkRequest request(const QString& path) const;
+  void finish(const std::shared_ptr<Pending>& call);
+  void deliver(const Pending& call, api::File reply);
+  void refuse(const Pending& call, const QString& message) const;
+  QNetworkRequest request(const std::string& target) const;
   void greet();
   void listen(QNetworkReply& greeting);
   void set_link(Link link, const QString& problem);
@@ -88,9 +116,8 @@ class Client : public QObject {
   std::string typed_token_;
   Link link_ = Link::kDown;
   QString link_problem_;
-  QString caller_;
-  bool is_owner_ = false;
-  std::list<std::shared_ptr<Call>> calls_;
+  api::Caller caller_{"", api::Role::kLabeler};
+  std::list<std::shared_ptr<Pending>> calls_;
   QNetworkAccessManager network_;
   QWebSocket events_;
   QTimer retry_, heartbeat_, silence_;

@@ -3,29 +3,30 @@
 #include "ui/calibration/calibration_view.hpp"
 #include "ui/calibration/result_view.hpp"
 #include "ui/campaign/campaign_view.hpp"
-#include "ui/home/calibration_form.hpp"
-#include "ui/home/campaign_form.hpp"
+#include "ui/forms/amend_form.hpp"
+#include "ui/forms/calibration_form.hpp"
+#include "ui/forms/campaign_form.hpp"
 #include "ui/home/home_view.hpp"
 #include "ui/labeling/labeling_view.hpp"
 
 namespace leadline::ui {
 namespace {
 
+Page page_for(const api::Status& status) {
+  if (status.kind == api::StudyKind::kLabeling) return Page::kLabeling;
+  return status.state == api::State::kFinished ? Page::kResult : Page::kCalibrating;
+}
+
 /// Stands in while the service says what kind of study a name belongs to.
 class StudyFinder : public View {
  public:
   StudyFinder(const Station& station, const QString& study) : View(station, study) {
-    client().get(path(), {this,
-                          [this](const Reply& reply) {
-                            const Page calibration =
-                                reply.json.at("state") == "finished" ? Page::kResult : Page::kCalibrating;
-                            this->station().go(
-                                {reply.json.at("kind") == "labeling" ? Page::kLabeling : calibration, this->study()});
-                          },
-                          [this](const QString& message) {
-                            back();
-                            client().on_refusal(message);
-                          }});
+    query(api::GetStatus{},
+          {this, [this](const api::Status& status) { this->station().go({page_for(status), this->study()}); },
+           [this](const QString& message) {
+             back();
+             client().on_refusal(message);
+           }});
   }
 };
 
@@ -47,6 +48,8 @@ std::unique_ptr<View> make_view(const Station& station, const Place& place) {
       return std::make_unique<LabelingView>(station, place.study);
     case Page::kCampaign:
       return std::make_unique<CampaignView>(station, place.study);
+    case Page::kAmend:
+      return std::make_unique<AmendForm>(station, place.study);
     case Page::kHome:
       break;
   }

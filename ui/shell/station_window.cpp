@@ -25,8 +25,8 @@ StationWindow::StationWindow(StationOptions options)
   on_key(this, Qt::CTRL | Qt::Key_Q, [this] { close(); });
 
   client_.on_link = [this] { show_link(); };
-  client_.on_event = [this](const Json& event) {
-    if (view_ && (view_->study().isEmpty() || event.value("study", Json()) == view_->study().toStdString()))
+  client_.on_event = [this](const api::Event& event) {
+    if (view_ && (view_->study().isEmpty() || event.study.empty() || qt(event.study) == view_->study()))
       view_->refresh();
   };
   client_.on_refusal = [this](const QString& message) {
@@ -38,7 +38,7 @@ StationWindow::StationWindow(StationOptions options)
   opening_.setSingleShot(true);
   opening_.callOnTimeout(this, [this] { open_view(); });
   leaving_.setSingleShot(true);
-  leaving_.callOnTimeout(this, [this] { take_leave(Json::object()); });
+  leaving_.callOnTimeout(this, [this] { take_leave({}); });
 }
 
 QWidget* StationWindow::make_header() {
@@ -78,7 +78,7 @@ void StationWindow::open_view() {
 }
 
 void StationWindow::show_name() {
-  name_->setText(tr("Working as %1").arg(client_.is_owner() ? preferences_.name : client_.caller()));
+  name_->setText(tr("Working as %1").arg(client_.is_owner() ? preferences_.name : qt(client_.caller().name)));
 }
 
 void StationWindow::show_link() {
@@ -109,12 +109,13 @@ void StationWindow::closeEvent(QCloseEvent* event) {
   if (client_.link() != Client::Link::kUp) return;
   back_->hide();
   view_.reset();  // which gives back the requests that it holds
-  client_.after_commands("service", {this, [this](const Reply& reply) {
-                                       if (leaving_.isActive()) take_leave(reply.json);
-                                     }});
+  // As a command, it waits for every answer before it.
+  client_.command({}, api::GetService{}, {this, [this](const api::ServiceInfo& service) {
+                                            if (leaving_.isActive()) take_leave(service);
+                                          }});
 }
 
-void StationWindow::take_leave(const Json& service) {
+void StationWindow::take_leave(const api::ServiceInfo& service) {
   leaving_.stop();
   const auto leave = [this] { close_for_good(); };
   if (const int waiting = client_.unacknowledged_answers(); waiting > 0) {
@@ -125,11 +126,8 @@ void StationWindow::take_leave(const Json& service) {
                  tr("They are sent as soon as the service answers. If you close now, they may be lost."),
                  {stay, {tr("Close anyway"), leave}}, 0);
   }
-  const bool scheduled = !service.value("scheduled", Json()).empty();
-  if (!station_.local || !service.value("exits_when_idle", false) ||
-      (!scheduled && service.value("listeners", 0) < 2)) {
-    return leave();
-  }
+  const bool scheduled = !service.scheduled.empty();
+  if (!station_.local || !service.exits_when_idle || (!scheduled && service.listeners < 2)) return leave();
   offer(this, tr("The service keeps running"),
         scheduled ? tr("A campaign's schedule needs it. It stops by itself when nothing does.")
                   : tr("Another window or program is using it. It stops by itself when the last one leaves."),

@@ -4,6 +4,7 @@
 
 #include "ui/shell/view.hpp"
 #include "ui/widgets/controls.hpp"
+#include "ui/widgets/held_keys.hpp"
 
 namespace leadline::ui {
 
@@ -34,7 +35,7 @@ class StationWindow : public QWidget {
   void open_view();
   void show_link();
   void show_name();
-  void take_leave(const Json& service);
+  void take_leave(const api::ServiceInfo& service);
   void close_for_good();
 
   Preferences preferences_;
@@ -43,6 +44,7 @@ class StationWindow : public QWidget {
   Place place_;
   std::unique_ptr<View> view_;  // after what it refers to, so that it goes first
   bool closing_ = false;
+  HeldKeyFilter held_keys_;
 
   KeyButton* back_ = nullptr;
   QLabel *title_ = label({}, "title"), *name_ = label({}, "muted");

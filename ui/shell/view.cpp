@@ -10,9 +10,9 @@ namespace leadline::ui {
 namespace {
 
 /// Returns what went wrong, if anything.
-QString write_download(const QString& file, const QByteArray& bytes) {
+QString write_download(const QString& file, const std::string& bytes) {
   try {
-    write_file(QFile::encodeName(file).toStdString(), {bytes.constData(), static_cast<std::size_t>(bytes.size())});
+    write_file(QFile::encodeName(file).toStdString(), bytes);
     return {};
   } catch (const std::exception& error) {
     return error.what();
@@ -21,29 +21,27 @@ QString write_download(const QString& file, const QByteArray& bytes) {
 
 }  // namespace
 
-QString url_part(const QString& text) { return QUrl::toPercentEncoding(text); }
+std::string View::author() const { return client().is_owner() ? station_.preferences.name.toStdString() : ""; }
 
-QString View::path(const QString& call) const {
-  return "studies/" + url_part(study_) + (call.isEmpty() ? "" : "/" + call);
+void View::save_report() {
+  choose_new_file(this, study_ + "-report.html",
+                  [this](const QString& file) { query(api::GetReport{}, write_to(file, true)); });
 }
 
-Json View::signed_body(Json body) const {
-  if (client().is_owner()) body["by"] = station_.preferences.name.toStdString();
-  return body;
+void View::save_export(api::ExportFormat format, const QString& name_ending) {
+  choose_new_file(this, study_ + name_ending,
+                  [this, format](const QString& file) { query(api::Export{format}, write_to(file, false)); });
 }
 
-void View::save_file(const QString& call, const QString& name_ending, bool then_open) {
-  choose_new_file(this, study_ + name_ending, [this, call, then_open](const QString& file) {
-    // The client is the context, so that the file is written even if the user has moved on.
-    const auto finish = [&station = station_, file, then_open](const QString& problem) {
-      if (!problem.isEmpty()) return station.client.on_refusal(problem);
-      if (then_open) station.desktop.open(file);
-    };
-    client().get(path(call),
-                 {&client(), [&client = client(), file, finish](const Reply& reply) {
-                    in_background(&client, [file, bytes = reply.bytes] { return write_download(file, bytes); }, finish);
-                  }});
-  });
+Callback<api::File> View::write_to(const QString& file, bool then_open) const {
+  const auto finish = [&station = station_, file, then_open](const QString& problem) {
+    if (!problem.isEmpty()) return station.client.on_refusal(problem);
+    if (then_open) station.desktop.open(file);
+  };
+  // The client is the context, so that the file is written even if the user has moved on.
+  return {&client(), [&client = client(), file, finish](const api::File& reply) {
+            in_background(&client, [file, bytes = reply.bytes] { return write_download(file, bytes); }, finish);
+          }};
 }
 
 }  // namespace leadline::ui

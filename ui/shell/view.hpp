@@ -10,7 +10,7 @@
 namespace leadline::ui {
 
 /// kStudy leads on to the page where that study's work is done.
-enum class Page { kHome, kStudy, kNewCalibration, kCalibrating, kResult, kNewCampaign, kLabeling, kCampaign };
+enum class Page { kHome, kStudy, kNewCalibration, kCalibrating, kResult, kNewCampaign, kLabeling, kCampaign, kAmend };
 
 struct Place {
   Page page = Page::kHome;
@@ -41,20 +41,33 @@ class View : public QWidget {
   const Station& station() const { return station_; }
   Client& client() const { return station_.client; }
 
-  /// The path of one of the study's calls, or of its status.
-  QString path(const QString& call = {}) const;
-  /// `body`, naming who acts.
-  Json signed_body(Json body = Json::object()) const;
+  // As the client's, on this view's study.
+  template <class Arguments>
+  void query(Arguments arguments, const CallbackFor<Arguments>& then) const {
+    client().query(study_, std::move(arguments), then);
+  }
+  template <class Arguments>
+  void command(Arguments arguments, const CallbackFor<Arguments>& then = {}) const {
+    arguments.by = author();
+    client().command(study_, std::move(arguments), then);
+  }
+  template <class Arguments>
+  void answer(Arguments arguments, const CallbackFor<Arguments>& then = {}) const {
+    arguments.by = author();
+    client().answer(study_, std::move(arguments), then);
+  }
 
-  /// Asks where to put what `call` gives, and writes it there.
-  void save_file(const QString& call, const QString& name_ending, bool then_open = false);
+  /// These ask where to put the file, and write it there.
+  void save_report();
+  void save_export(api::ExportFormat format, const QString& name_ending);
 
  private:
+  /// Who acts, where the token does not say.
+  std::string author() const;
+  Callback<api::File> write_to(const QString& file, bool then_open) const;
+
   const Station& station_;
   QString study_;
 };
-
-/// Text as one part of a URL.
-QString url_part(const QString& text);
 
 }  // namespace leadline::ui

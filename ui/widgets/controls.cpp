@@ -83,7 +83,7 @@ void set_tone(QWidget& widget, summary::Tone tone) {
 }
 
 void on_key(QWidget* scope, const QKeySequence& key, const std::function<void()>& action) {
-  (new QShortcut(key, scope, scope, action))->setAutoRepeat(false);
+  new QShortcut(key, scope, scope, action);
 }
 
 KeyButton::KeyButton(const QString& text, const QKeySequence& key, const std::function<void()>& action,
@@ -147,6 +147,14 @@ void Notice::say(const QString& text, summary::Tone tone) {
   setText(text);
   set_tone(*this, tone);
   setVisible(!text.isEmpty());
+}
+
+QString joined(const std::vector<std::string>& parts, const QString& between) {
+  QStringList list;
+  for (const std::string& part : parts) {
+    if (!part.empty()) list << qt(part);
+  }
+  return list.join(between);
 }
 
 void Figures::show_facts(const std::vector<summary::Fact>& facts) {

@@ -17,6 +17,8 @@
 namespace leadline::ui {
 
 inline QString qt(const std::string& text) { return QString::fromStdString(text); }
+/// Leaves out the empty parts.
+QString joined(const std::vector<std::string>& parts, const QString& between);
 
 QLabel* label(const QString& text = {}, const char* role = "");
 QLabel* wrapped_label(const QString& text = {}, const char* role = "");
@@ -41,7 +43,7 @@ QFrame* card(QLayout* content);
 
 void set_tone(QWidget& widget, summary::Tone tone);
 
-/// Runs `action` when `key` is pressed in `scope`'s window while `scope` shows. A held key acts once.
+/// Runs `action` when `key` is pressed in `scope`'s window while `scope` shows.
 void on_key(QWidget* scope, const QKeySequence& key, const std::function<void()>& action);
 
 /// A button that shows its key, and is pressed by it. A click leaves the keyboard's focus where it was.

@@ -17,32 +17,32 @@ class TableView::Model : public QAbstractTableModel {
  public:
   using QAbstractTableModel::QAbstractTableModel;
 
-  const summary::Table& table() const { return table_; }
+  const summary::Grid& grid() const { return grid_; }
 
-  void replace(summary::Table table) {
+  void replace(summary::Grid grid) {
     beginResetModel();
-    table_ = std::move(table);
+    grid_ = std::move(grid);
     endResetModel();
   }
 
-  int rowCount(const QModelIndex& /*parent*/) const override { return table_.rows.size(); }
-  int columnCount(const QModelIndex& /*parent*/) const override { return table_.columns.size(); }
+  int rowCount(const QModelIndex& /*parent*/) const override { return grid_.rows.size(); }
+  int columnCount(const QModelIndex& /*parent*/) const override { return grid_.columns.size(); }
 
   QVariant data(const QModelIndex& index, int role) const override {
-    if (role == Qt::DisplayRole) return qt(table_.rows[index.row()].at(index.column()));
+    if (role == Qt::DisplayRole) return qt(grid_.rows[index.row()].at(index.column()));
     return headerData(index.column(), Qt::Horizontal, role);
   }
 
   QVariant headerData(int section, Qt::Orientation orientation, int role) const override {
     if (orientation != Qt::Horizontal) return {};
-    const summary::Column& column = table_.columns.at(section);
+    const summary::Grid::Heading& column = grid_.columns.at(section);
     if (role == Qt::TextAlignmentRole)
       return (Qt::AlignVCenter | (column.numeric ? Qt::AlignRight : Qt::AlignLeft)).toInt();
     return role == Qt::DisplayRole ? qt(column.name) : QVariant();
   }
 
  private:
-  summary::Table table_;
+  summary::Grid grid_;
 };
 
 TableView::TableView(const QString& name, QString empty_text)
@@ -60,14 +60,14 @@ TableView::TableView(const QString& name, QString empty_text)
   horizontalHeader()->setResizeContentsPrecision(50);
 }
 
-void TableView::show_table(summary::Table table) {
-  const std::vector<summary::Row>& rows = model_->table().rows;
-  if (table.rows == rows && table.columns.size() == model_->table().columns.size()) return;
+void TableView::show_grid(summary::Grid grid) {
+  const std::vector<summary::Row>& rows = model_->grid().rows;
+  if (grid.rows == rows && grid.columns.size() == model_->grid().columns.size()) return;
   std::set<std::string> selected;
   for (const int row : selected_rows()) selected.insert(rows[row].front());
   const std::string current = currentIndex().isValid() ? rows[currentIndex().row()].front() : "";
 
-  model_->replace(std::move(table));
+  model_->replace(std::move(grid));
   setAutoScroll(false);
   QItemSelection selection;
   for (int row = 0; row < std::ssize(rows); ++row) {
@@ -94,7 +94,7 @@ void TableView::set_text_pixels(int pixels) {
 /// Each column gets what its text needs, and an equal share of what is left.
 void TableView::fit_columns() {
   constexpr int kWidest = 420;
-  std::vector<int> widths(model_->table().columns.size());
+  std::vector<int> widths(model_->grid().columns.size());
   for (int i = 0; i < std::ssize(widths); ++i) {
     widths[i] = std::min(kWidest, std::max(sizeHintForColumn(i), horizontalHeader()->sectionSizeHint(i)));
   }
@@ -109,7 +109,7 @@ void TableView::resizeEvent(QResizeEvent* event) {
 
 void TableView::paintEvent(QPaintEvent* event) {
   QTableView::paintEvent(event);
-  if (!model_->table().rows.empty()) return;
+  if (!model_->grid().rows.empty()) return;
   QPainter painter(viewport());
   painter.setPen(ink(chart::Ink::kGrey));
   painter.drawText(viewport()->rect().adjusted(20, 0, -20, 0), Qt::AlignCenter | Qt::TextWordWrap, when_empty);

@@ -13,7 +13,7 @@ class TableView : public QTableView {
   explicit TableView(const QString& name, QString empty_text = {});
 
   /// Rows that were selected stay so, wherever they have moved.
-  void show_table(summary::Table table);
+  void show_grid(summary::Grid grid);
   std::vector<int> selected_rows() const;
   void set_text_pixels(int pixels);
 

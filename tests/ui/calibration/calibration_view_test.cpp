@@ -4,8 +4,8 @@
 
 #include "tests/ui/support/desk.hpp"
 #include "ui/calibration/depth_view.hpp"
-#include "ui/calibration/signs.hpp"
-#include "ui/home/new_study.hpp"
+#include "ui/calibration/gauge.hpp"
+#include "ui/forms/new_study.hpp"
 #include "ui/widgets/chart_view.hpp"
 
 namespace leadline::ui {
@@ -30,7 +30,7 @@ struct Technician : test::Desk {
       return std::ranges::any_of(all<KeyButton>(),
                                  [](auto* button) { return button->text() == "Cannot reach" && button->isEnabled(); });
     });
-    return parse_distance(all<Sign>().front()->text().toStdString());
+    return parse_distance(all<Readout>().front()->text().toStdString());
   }
 
   void enter(const QString& text) {

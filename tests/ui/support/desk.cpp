@@ -7,7 +7,7 @@
 #include <QTest>
 #include <stdexcept>
 
-#include "ui/calibration/signs.hpp"
+#include "ui/calibration/gauge.hpp"
 
 namespace leadline::test {
 
@@ -112,7 +112,7 @@ QString Desk::screen() const {
   if (!window) return {};
   QStringList lines;
   for (const QLabel* label : all<QLabel>()) lines << label->text();
-  for (const ui::Sign* sign : all<ui::Sign>()) lines << sign->text();
+  for (const ui::Readout* sign : all<ui::Readout>()) lines << sign->text();
   for (const QLineEdit* field : all<QLineEdit>()) lines << field->displayText();
   for (const QPushButton* button : all<QPushButton>()) lines << button->text();
   for (const QTableView* table : all<QTableView>()) {

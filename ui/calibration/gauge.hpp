@@ -4,16 +4,16 @@
 #include <QWidget>
 #include <optional>
 
-#include "orchestrator/present/chart/palette.hpp"
 #include "orchestrator/api/distance.hpp"
+#include "orchestrator/present/chart/palette.hpp"
 
 // What the operator reads from across the room.
 namespace leadline::ui {
 
 /// One line of text, as large as the widget allows.
-class Sign : public QWidget {
+class Readout : public QWidget {
  public:
-  Sign();
+  Readout();
 
   void say(const QString& text, chart::Ink ink = chart::Ink::kText);
   const QString& text() const { return text_; }
@@ -42,7 +42,7 @@ class Gauge : public QWidget {
   void paintEvent(QPaintEvent* event) override;
 
  private:
-  Sign *words_ = new Sign, *figure_ = new Sign;
+  Readout *words_ = new Readout, *figure_ = new Readout;
   std::optional<double> needle_;  ///< -1 to 1, from too near to too far.
 };
 

@@ -1,4 +1,4 @@
-#include "ui/calibration/signs.hpp"
+#include "ui/calibration/gauge.hpp"
 
 #include <QPainter>
 #include <algorithm>
@@ -23,19 +23,19 @@ QString rough_distance(double mm, const LengthUnit& unit) {
 
 }  // namespace
 
-Sign::Sign() {
+Readout::Readout() {
   setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
   setMinimumHeight(30);
 }
 
-void Sign::say(const QString& text, chart::Ink ink) {
+void Readout::say(const QString& text, chart::Ink ink) {
   text_ = text;
   ink_ = ink;
   setAccessibleName(text);
   update();
 }
 
-void Sign::paintEvent(QPaintEvent* /*event*/) {
+void Readout::paintEvent(QPaintEvent* /*event*/) {
   const double full = height() * 0.85;
   const double needed = QFontMetricsF(pixel_font(full, true)).horizontalAdvance(text_);
   QPainter painter(this);

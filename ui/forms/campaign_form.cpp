@@ -1,0 +1,107 @@
+#include "ui/forms/campaign_form.hpp"
+
+#include <QFileInfo>
+#include <QRegularExpression>
+
+#include "orchestrator/api/files.hpp"
+#include "orchestrator/api/limits.hpp"
+#include "orchestrator/present/summary/wording.hpp"
+#include "ui/forms/campaign_settings.hpp"
+#include "ui/widgets/background.hpp"
+#include "ui/widgets/dialogs.hpp"
+
+namespace leadline::ui {
+namespace {
+
+struct TableFile {
+  api::Upload table;
+  QString problem;
+};
+
+TableFile load_table(const QString& file) {
+  try {
+    return {{read_file(QFile::encodeName(file).toStdString(), kMaxTableBytes)}};
+  } catch (const std::exception& error) {
+    return {.problem = error.what()};
+  }
+}
+
+}  // namespace
+
+CampaignForm::CampaignForm(const Station& station) : NewStudyForm(station) {
+  choose_ = new KeyButton(tr("Choose…"), Qt::CTRL | Qt::Key_O, [this] {
+    choose_file(this, tr("Tables (*.csv *.tsv *.txt *.jsonl *.ndjson *.npy)"),
+                [this](const QString& file) { read_table(file); });
+  });
+  classes_->setText(tr("fail, success"));
+  QFormLayout* form = form_layout();
+  form->addRow(tr("Table of items"), row({choose_, {chosen_, 1}}));
+  form->addRow(tr("&Name"), name_);
+  form->addRow(tr("&Classes"), classes_);
+  form->addRow(tr("&Labels at most"), budget_);
+  form->addRow(
+      wrapped_label(tr("Put commas between the classes; keys 1 to 9 answer them in that order. In the table, id names "
+                       "an item, image its picture, object its group, and label an answer already known."),
+                    "muted"));
+  columns_->setSelectionMode(TableView::NoSelection);
+  columns_->setMinimumHeight(340);
+  QBoxLayout* items = row({{section(tr("Items"), form), 4}, {columns_, 5}}, 12);
+  lay_out(column({items, card(row({schedule_}))}, 12), row({}), 1200);
+  setFocusProxy(choose_);
+}
+
+void CampaignForm::read_table(const QString& file) {
+  const auto refuse = [this](const QString& message) {
+    chosen_->clear();
+    show_problem(message);
+  };
+  file_.clear();
+  columns_->show_grid({});
+  chosen_->setText(tr("Reading…"));
+  in_background(
+      this, [file] { return load_table(file); },
+      [this, file, refuse](const TableFile& loaded) {
+        if (!loaded.problem.isEmpty()) return refuse(loaded.problem);
+        const auto accept = [this, file, loaded](const api::TableColumns& columns) {
+          file_ = file;
+          table_ = loaded.table;
+          show_columns(columns);
+        };
+        query(api::PreviewColumns{loaded.table, QFileInfo(file).fileName().toStdString()}, {this, accept, refuse});
+      });
+}
+
+void CampaignForm::show_columns(const api::TableColumns& table) {
+  summary::Grid grid{{{tr("Column").toStdString()}, {tr("Becomes").toStdString()}, {tr("Why").toStdString()}}};
+  for (const api::Column& column : table.columns)
+    grid.rows.push_back({column.name, summary::term(column.role), column.why});
+  columns_->show_grid(std::move(grid));
+  show_problem({});
+
+  const QFileInfo file(file_);
+  chosen_->setText(tr("%1, %2 items").arg(file.fileName(), QString::number(table.rows)));
+  if (!name_->isModified())
+    name_->setText(file.completeBaseName().replace(QRegularExpression("[^A-Za-z0-9._-]+"), "-"));
+  if (table.labels.size() > 1 && !classes_->isModified()) classes_->setText(joined(table.labels, ", "));
+  name_->setFocus(Qt::TabFocusReason);
+}
+
+void CampaignForm::submit() {
+  if (file_.isEmpty()) reject(choose_, tr("Choose a table of items."));
+  api::LabelingSpec spec{.labels = {class_names(classes_->text())},
+                         .stop = {.max_samples = budget_->count()},
+                         .schedule = schedule_->schedule()};
+  if (spec.labels.classes.size() < 2) reject(classes_, tr("Name at least two classes, with commas between them."));
+  if (!station().local) return create(spec, [this](const QString& name) { upload_table(name); });
+  // Named by its path, the table brings its pictures, and no study is left behind if it is refused.
+  spec.pool.file = file_.toStdString();
+  create(spec, [this](const QString& name) { station().go({Page::kCampaign, name}); });
+}
+
+void CampaignForm::upload_table(const QString& study) {
+  client().command(study, api::ImportItems{table_, QFileInfo(file_).fileName().toStdString()},
+                   {this, [this, study](const api::Imported&) { station().go({Page::kCampaign, study}); },
+                    [this](const QString& message) { show_problem(message); }});
+}
+
+}  // namespace leadline::ui
