@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include <fmt/core.h>
 
@@ -27,6 +28,7 @@ struct StoredMatcher {
   float good_information = 0;
   std::vector<float> stranger_scores;
   std::vector<float> miss_scores;
+  std::optional<std::size_t> identity_pairs;
 };
 
 std::vector<float> finite_floats(const char* key, std::vector<float> values) {
@@ -70,7 +72,8 @@ api::Document matcher_document(const MatcherFile& file) {
                     .population = encoder.population,
                     .good_information = encoder.good_information,
                     .stranger_scores = file.matcher.strangers.scores,
-                    .miss_scores = file.matcher.misses.scores});
+                    .miss_scores = file.matcher.misses.scores,
+                    .identity_pairs = file.matcher.identity_pairs});
 }
 
 MatcherFile parse_matcher(const api::Document& document, std::string_view source) {
@@ -83,7 +86,8 @@ MatcherFile parse_matcher(const api::Document& document, std::string_view source
                                 .population = finite_floats("population", stored.population),
                                 .good_information = stored.good_information},
                     .strangers = {finite_floats("stranger_scores", stored.stranger_scores)},
-                    .misses = {finite_floats("miss_scores", stored.miss_scores)}}};
+                    .misses = {finite_floats("miss_scores", stored.miss_scores)},
+                    .identity_pairs = stored.identity_pairs.value_or(0)}};
     check_parts_agree(file);
     return file;
   });
