@@ -69,9 +69,9 @@ struct PredictCommand : StudyArgument {
 
   ExitStatus run(const Invocation& invocation) const {
     if (study.ends_with(".json")) {
-      ModelFile model = load_model(study);
+      const TrainedModel model = load_model(study);
       const PoolTable rows = read_rows(model.schema);
-      return print(invocation, rows, predict(std::move(model), rows.features));
+      return print(invocation, rows, model.predict(rows.features));
     }
     StudyClient client = open(invocation);
     if (!distances_mm.empty()) {
