@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "orchestrator/api/codec.hpp"
 #include "orchestrator/present/summary/calibration.hpp"
 #include "planner/numeric/random.hpp"
 #include "tests/benchmarks/benchmark.hpp"
@@ -41,13 +42,13 @@ void time_plot(Stopwatch& watch, int placements) {
   test::Desk desk;
   desk.call("studies", {{"name", "cam"}, {"kind", "calibration"}, {"range", {{"min_mm", 300}, {"max_mm", 3000}}}});
   desk.call("studies/cam/tell", {{"true_mm", 1000}, {"reading_mm", 1002}});
-  Json details = desk.call("studies/cam/details");
+  auto details = api::from_json<api::CalibrationDetails>(desk.call("studies/cam/details"), api::Reading::kReply);
   planner::Random random(1);
   for (int i = 1; i < placements; ++i) {
     const double true_mm = random.uniform(300, 3000);
-    details["points"]["true_mm"].push_back(true_mm);
-    details["points"]["error_mm"].push_back(20 * std::sin(true_mm / 300) + 10 * random.normal());
-    details["points"]["suspect"].push_back(i % 100 == 0);
+    details.points.true_mm.push_back(true_mm);
+    details.points.error_mm.push_back(20 * std::sin(true_mm / 300) + 10 * random.normal());
+    details.points.suspect.push_back(i % 100 == 0);
   }
   ui::ChartView view;
   view.resize(1280, 720);

@@ -5,7 +5,6 @@
 #include <catch2/catch.hpp>
 
 #include "orchestrator/present/chart/scale.hpp"
-#include "orchestrator/present/report/svg.hpp"
 
 namespace leadline::report {
 namespace {
@@ -34,7 +33,9 @@ TEST_CASE("A chart of 100,000 points is small and keeps its one outlier") {
     y.push_back(i == 777 ? NAN : std::sin(i));
   }
   const auto svg = [&](const chart::Layer& layer) {
-    return to_svg({.y = {.min = -10, .max = 10}, .layers = {layer}}, 800, 300);
+    Page page("", "");
+    page.chart({.y = {.min = -10, .max = 10}, .layers = {layer}}, 300);
+    return page.html();
   };
   const std::string line = svg(chart::Line{.x = x, .y = y}), points = svg(chart::Points{.x = x, .y = y});
   CHECK(line.size() < 30'000);
@@ -47,18 +48,19 @@ TEST_CASE("A chart of 100,000 points is small and keeps its one outlier") {
 }
 
 TEST_CASE("Users' text stays text in every part of a page") {
-  const std::string text = "\"><b>&";
+  const std::string text = "\"><b>&\x1b";
   const chart::Chart chart{.title = text,
                            .x = {.label = text, .categories = {text}},
                            .layers = {chart::Bars{.name = text, .x = {0}, .y = {1}}}};
   Page page(text, text);
-  page.banner(Tone::kGood, text, text);
+  page.banner({Tone::kGood, text, text});
   page.figures({{text, text}});
   page.heading(text);
   page.paragraph(text);
-  page.table({{text}}, {{text}});
+  page.grid({{{text}, {""}}, {{text, ""}}});
   page.chart(chart);
-  CHECK_THAT(page.html(), !Catch::Contains("<b>") && Catch::Contains("<td>&quot;&gt;&lt;b&gt;&amp;</td>"));
+  CHECK_THAT(page.html(), !Catch::Contains("<b>") && Catch::Contains("<td>\"&gt;&lt;b&gt;&amp;</td><td></td>") &&
+                              Catch::Contains("aria-label=\"&quot;") && !Catch::Contains("\x1b"));
 }
 
 }  // namespace leadline::report

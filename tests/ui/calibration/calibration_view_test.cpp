@@ -5,7 +5,6 @@
 #include "tests/ui/support/desk.hpp"
 #include "ui/calibration/depth_view.hpp"
 #include "ui/calibration/gauge.hpp"
-#include "ui/forms/new_study.hpp"
 #include "ui/widgets/chart_view.hpp"
 
 namespace leadline::ui {
@@ -44,6 +43,10 @@ struct Technician : test::Desk {
     enter(QString::number(true_mm + error_mm));
   }
 
+  void wait_for_cameras() {
+    wait_until([this] { return all<QComboBox>().front()->count() > 0; });
+  }
+
   Json newest() { return call("studies/cam/samples")["samples"][0]; }
 };
 
@@ -54,11 +57,13 @@ TEST_CASE_METHOD(Technician, "A new user calibrates a camera by keyboard, from t
   wait_for("Welcome");
   press(Qt::Key_N);
   wait_for("camera-01");
+  wait_for_cameras();
   auto* source = all<QComboBox>().front();
   source->setCurrentText("Typing them in by hand");
   Q_EMIT source->activated(source->currentIndex());
   fill("Name", "bench 07");
   fill("Type", "<b>D435");
+  fill("Serial number", "A1");
   fill("Used from", "40cm");
   fill("Up to", "two");
   press(Qt::Key_Return);
@@ -71,6 +76,8 @@ TEST_CASE_METHOD(Technician, "A new user calibrates a camera by keyboard, from t
     wait_for_samples("bench-07", ++placed);
   }
   wait_for("✓ Pass");
+  wait_for(qt(call("studies/bench-07")["covers"]["summary"]));
+  wait_for("Issued by");
   CHECK(call("studies/bench-07")["min_mm"] == 400);
   CHECK(call("studies/bench-07")["rms_before_mm"].get<double>() == Approx(15.7).margin(1));
 
@@ -85,9 +92,11 @@ TEST_CASE_METHOD(Technician, "A new user calibrates a camera by keyboard, from t
 
   press(Qt::Key_N);
   wait_for("bench-08");
+  wait_for_cameras();
   press(Qt::Key_Return);
   asked_mm();
   CHECK(call("studies/bench-08")["max_mm"] == 2500);
+  CHECK_FALSE(call("studies/bench-08")["study"]["camera"].contains("serial"));
   press(Qt::Key_Escape);
   wait_for("bench-07 | Calibration | <b>D435 | Finished");
   wait_for("bench-08 | Calibration | <b>D435 | Active | 0 of 24");
@@ -156,11 +165,89 @@ TEST_CASE_METHOD(Technician, "Retake, undo, cannot-reach, pause and finish each 
   wait_for("No tolerance was set");
 }
 
+TEST_CASE_METHOD(Technician, "One press gives up everything farther, and the plot and the verdict show it") {
+  start({{"source", "manual"}}, {{"stop", {{"tolerance_mm", 8}, {"max_samples", 20}}}});
+  place_by_hand(3);
+  wait_for_samples("cam", 1);
+  REQUIRE(asked_mm() == 2000);
+  press(Qt::Key_X, Qt::ShiftModifier);
+  wait_for("2000 mm and everything farther is given up");
+  wait_until([this] {
+    return std::ranges::any_of(all<ChartView>().front()->shown().layers, [](const chart::Layer& layer) {
+      const auto* stripes = std::get_if<chart::Stripes>(&layer);
+      return stripes != nullptr && stripes->from.back() == 2000 && stripes->to.back() > 3000;
+    });
+  });
+  for (int placed = 1; call("studies/cam")["state"] != "finished";) {
+    REQUIRE(asked_mm() < 2000);
+    place_by_hand(3 + 0.3 * (placed % 3));
+    wait_for_samples("cam", ++placed);
+  }
+  const Json covers = call("studies/cam")["covers"];
+  CHECK(covers["distances_mm"].back()[1] < 2010);
+  wait_for(qt(covers["summary"]));
+}
+
+TEST_CASE_METHOD(Technician, "An inconclusive calibration says why, and goes on once it is amended") {
+  preferences.unit = kLengthUnits[3];  // Inches round the range, which must not count as a change.
+  start({{"source", "simulated"}}, {{"stop", {{"tolerance_mm", 5}, {"max_samples", 2}}}});
+  asked_mm();
+  press(Qt::Key_S);
+  wait_for("? Inconclusive");
+  wait_for(qt(call("studies/cam")["verdict_reason"]));
+  wait_for("press A");
+
+  press(Qt::Key_A);
+  wait_for("Placements at most");
+  press(Qt::Key_Return);
+  wait_for("Nothing has been changed");
+  type("30");
+  fill("Reason", "more <i>time");
+  press(Qt::Key_Return);
+  wait_for("2 of 30");
+  asked_mm();
+  const Json amendments = call("studies/cam/details")["amendments"];
+  REQUIRE(amendments.size() == 1);
+  CHECK(amendments[0]["changes"] == Json{{"stop", {{"max_samples", 30}}}});
+
+  press(Qt::Key_A);
+  wait_for("labeler-1 | stop.max_samples = 30 | more <i>time");
+  fill("Up to", "10cm");
+  press(Qt::Key_Return);
+  wait_for("max_mm");
+  CHECK(call("studies/cam")["max_mm"] == 3000);
+}
+
+TEST_CASE_METHOD(Technician, "A reading is expected to differ from the tape by the origin offset") {
+  start({{"source", "manual"}, {"origin_offset_mm", 500}});
+  REQUIRE(asked_mm() == 1500);
+  enter("1500");
+  enter("2003");
+  wait_for("At 1500 mm the camera read 3.0 mm long");
+  REQUIRE(asked_mm() == 2000);
+  enter("2000");
+  enter("1950");
+  wait_for("far from the 2500 mm");
+}
+
+TEST_CASE_METHOD(Technician, "A held key undoes one placement") {
+  start({{"source", "simulated"}});
+  for (int placed = 1; placed <= 3; ++placed) {
+    asked_mm();
+    hold(Qt::Key_Space);
+    asked_mm();
+    REQUIRE(call("studies/cam")["samples"] == placed);
+  }
+  hold(Qt::Key_U);
+  asked_mm();
+  CHECK(call("studies/cam")["samples"] == 2);
+}
+
 TEST_CASE_METHOD(Technician, "A gross error is marked in the plot, and a retake is offered") {
   start({{"source", "manual"}});
   for (int i = 0; i < 8; ++i) place_by_hand(5 + 0.4 * (i % 2));
   place_by_hand(0.15 * asked_mm());
-  wait_for("press R to retake");
+  wait_for("and retake it");
   CHECK(sounds.back() == Sound::kTrouble);
   wait_until([this] {
     const auto& layers = all<ChartView>().front()->shown().layers;  // Empty until the first details arrive.
@@ -196,7 +283,7 @@ TEST_CASE_METHOD(Technician, "A real camera's recorded table runs through the wi
 
 TEST_CASE_METHOD(Technician, "The gauge follows the board, and a countdown that is stopped captures nothing") {
   preferences.countdown_s = 1;
-  start(simulated_camera(1));
+  start({{"source", "simulated"}, {"curve", "tof"}});
   asked_mm();
   wait_for("Hold still");
   CHECK(all<DepthView>().front()->accessibleName().startsWith("Tilt"));

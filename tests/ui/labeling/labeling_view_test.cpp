@@ -2,6 +2,7 @@
 
 #include <catch2/catch.hpp>
 
+#include "orchestrator/present/input/keys.hpp"
 #include "tests/ui/support/labeler.hpp"
 #include "ui/labeling/picture_view.hpp"
 #include "ui/widgets/chart_view.hpp"
@@ -42,6 +43,63 @@ TEST_CASE_METHOD(Labeler, "Keys label, skip and undo, and a held key labels once
   wait_until([this] { return call("studies/grasps")["open_requests"] == 0; });
 }
 
+TEST_CASE_METHOD(Labeler, "Enter, held on a class's button, labels once") {
+  open({Page::kStudy, "grasps"});
+  wait_for("holds");
+  item();
+  for (KeyButton* button : all<KeyButton>()) {
+    if (button->text() == "holds") button->setFocus();
+  }
+  hold(Qt::Key_Return);
+  item();
+  press(Qt::Key_S);
+  wait_until([this] { return newest()["outcome"] == "skipped"; });
+  CHECK(call("studies/grasps")["samples"] == kKnownLabels + 1);
+}
+
+TEST_CASE_METHOD(Desk, "Classes are on the terminal's keys, also one that is added while the window is open") {
+  call("studies", {{"name", "s"},
+                   {"kind", "labeling"},
+                   {"labels", {{"classes", {"0", "1", "unsure"}}}},
+                   {"pool", {{"ranges", {{"x", {0, 1}}}}}}});
+  open({Page::kStudy, "s"});
+  wait_for("unsure");
+  const std::vector<std::string> classes{"0", "1", "unsure", "blurred"};
+  call("studies/s/amend", {{"labels", {{"classes", classes}}}});
+  wait_for("blurred");
+  for (int digit = 0; digit < 4; ++digit) {
+    wait_for("x | ");
+    press(static_cast<Qt::Key>(Qt::Key_0 + digit));
+    wait_for_samples("s", digit + 1);
+    CHECK(call("studies/s/samples")["samples"][0]["label"] == classes[digit]);
+    CHECK(input::ClassKeys(classes).class_of(std::to_string(digit)) == classes[digit]);
+  }
+}
+
+TEST_CASE_METHOD(Desk, "A 16-bit depth picture shows its depths, whatever a stray pixel holds") {
+  QImage depths(90, 90, QImage::Format_Grayscale16);
+  for (int y = 0; y < depths.height(); ++y) {
+    auto* row = reinterpret_cast<quint16*>(depths.scanLine(y));
+    for (int x = 0; x < depths.width(); ++x) row[x] = std::array<quint16, 3>{0, 600, 640}[x / 30];
+    if (y == 0) row[0] = 65535;
+  }
+  depths.save((folder / "depth.png").c_str());
+  call("studies", {{"name", "s"},
+                   {"kind", "labeling"},
+                   {"labels", {{"classes", {"a", "b"}}}},
+                   {"pool", {{"file", folder.write("pool.csv", "image,x\ndepth.png,1\ndepth.png,2\n")}}}});
+  open({Page::kStudy, "s"});
+  wait_until([this] { return !all<PictureView>().empty(); });
+  const QImage shown = all<PictureView>().front()->grab().toImage();
+  const auto grey = [&](int third) {
+    return qGray(
+        shown.pixel(shown.width() / 2 + third * std::min(shown.width(), shown.height()) / 3, shown.height() / 2));
+  };
+  CHECK(grey(-1) == 0);
+  CHECK(grey(0) > grey(1) + 100);
+  CHECK(grey(1) > 10);
+}
+
 TEST_CASE_METHOD(Desk, "The grasp is drawn where the pool says, and an item without a picture shows its features") {
   QImage picture(200, 100, QImage::Format_RGB32);
   picture.fill(Qt::white);
@@ -54,7 +112,7 @@ TEST_CASE_METHOD(Desk, "The grasp is drawn where the pool says, and an item with
        {{"name", "two"}, {"kind", "labeling"}, {"labels", {{"classes", {"0", "1"}}}}, {"pool", {{"file", pool}}}});
   open({Page::kStudy, "two"});
   for (int answered = 0; answered < 2; ++answered) {
-    wait_for("Labels in this campaign");
+    wait_for("Labelled items");
     wait_until([this] { return !all<PictureView>().empty() || screen().contains("mass_g | 77.5"); });
     if (all<PictureView>().empty()) {
       CHECK(screen().contains("The picture cannot be shown"));
@@ -90,6 +148,9 @@ TEST_CASE_METHOD(Desk, "The first launch's demo leads through labeling to every 
   press(Qt::Key_W);
   wait_for("100 held-out items");
   CHECK(drawn());
+  CHECK_THAT(screen().toStdString(), Catch::Contains("Accuracy, of 100 items") && Catch::Contains("Commonest class") &&
+                                         Catch::Contains("Labelled items\n17 of 240\nTied items\n0") &&
+                                         Catch::Contains("\nslips | "));
   press(Qt::Key_2);
   wait_until(drawn);
   CHECK(all<ChartView>().front()->shown().x.label == "offset_mm");

@@ -71,7 +71,7 @@ TEST_CASE_METHOD(Labeler, "Labels given while the service is dead are stored onc
   CHECK(window->isVisible());
 
   start_service();
-  wait_for("Labels in this campaign\n17");
+  wait_for("Labels\n17");
   CHECK_FALSE(screen().contains("Reconnecting"));
   CHECK(newest()["item"] == first);
   CHECK(item() != first);

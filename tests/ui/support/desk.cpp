@@ -6,6 +6,7 @@
 #include <QTableView>
 #include <QTest>
 #include <stdexcept>
+#include <thread>
 
 #include "ui/calibration/gauge.hpp"
 
@@ -77,15 +78,30 @@ QWindow* Desk::focused() {
   return top->windowHandle();
 }
 
-void Desk::press(Qt::Key key, Qt::KeyboardModifiers modifiers) { QTest::keyClick(focused(), key, modifiers); }
+void Desk::press(Qt::Key key, Qt::KeyboardModifiers modifiers) {
+  // No hand is quicker than this, and the window would take it for a held key.
+  std::this_thread::sleep_until(last_press_ + std::chrono::milliseconds(2));
+  QTest::keyClick(focused(), key, modifiers);
+  last_press_ = std::chrono::steady_clock::now();
+}
 
 void Desk::hold(Qt::Key key) {
   QWindow* target = focused();
-  for (int i = 0; i < 8; ++i) {
-    QTest::simulateEvent(target, true, key, {}, QString(QTest::keyToAscii(key)), i > 0);
-    QTest::qWait(30);
+  const auto send = [&](QEvent::Type type, ulong at_ms, bool marked) {
+    QKeyEvent event(type, key, {}, QString(QTest::keyToAscii(key)), marked);
+    event.setTimestamp(at_ms);
+    if (type == QEvent::KeyPress && qt_sendShortcutOverrideEvent(target, at_ms, key, {}, event.text(), marked)) return;
+    QCoreApplication::sendEvent(target, &event);
+  };
+  constexpr ulong kStartMs = 1'000'000'000, kRepeatMs = 40;  // later than any time stamp of the test's own
+  send(QEvent::KeyPress, kStartMs, false);
+  for (ulong repeat = 1; repeat < 8; ++repeat) {
+    QTest::qWait(kRepeatMs);
+    for (const auto type : {QEvent::KeyRelease, QEvent::KeyPress})
+      send(type, kStartMs + repeat * kRepeatMs, repeat % 3 == 0);
   }
   QTest::keyRelease(target, key);
+  last_press_ = std::chrono::steady_clock::now();
 }
 
 void Desk::type(const QString& text) {

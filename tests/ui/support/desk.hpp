@@ -1,11 +1,15 @@
 #pragma once
 
 #include <QApplication>
+#include <chrono>
 #include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
 
+#include <nlohmann/json.hpp>
+
+#include "orchestrator/api/json.hpp"
 #include "tests/support/process.hpp"
 #include "ui/shell/station_window.hpp"
 
@@ -29,7 +33,7 @@ class Desk {
   /// With `locate`, the window takes the service for a remote one.
   void open(const ui::Place& place = {}, ui::Locate locate = {});
   void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {});
-  /// One press, and the repeats that a held key sends.
+  /// One press, and the repeats that a held key sends under X11, of which Qt marks only some.
   void hold(Qt::Key key);
   void type(const QString& text);
   void fill(const QString& field, const QString& text);
@@ -61,6 +65,7 @@ class Desk {
  private:
   QWindow* focused();
 
+  std::chrono::steady_clock::time_point last_press_;
   std::optional<Process> service_;
   std::unique_ptr<QApplication> application_;
 };
