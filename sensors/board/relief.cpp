@@ -12,6 +12,8 @@ namespace {
 
 /// In standard errors. It is this high because thousands of rectangles are tried.
 constexpr double kMinSignificance = 5;
+/// Of a step's height, this share must lie at its edge. A smooth bulge has about a third there.
+constexpr double kMinEdgeShare = 0.55;
 constexpr int kMinCells = 12;
 
 struct Sample {
@@ -165,7 +167,7 @@ std::vector<int> edges_between(int first, int last, int stride) {
 }
 
 Step best_step(const Relief& grid, const Samples& detrended, const Trend& trend, const Sample& aim) {
-  const int stride = std::max(1, std::max(grid.columns, grid.rows) / 16);
+  const int stride = (std::max(grid.columns, grid.rows) + 16) / 17;  // Some 6,000 rectangles at most.
   const SummedArea table(grid, detrended);
   const auto lefts = edges_between(aim.x, 0, -stride), rights = edges_between(aim.x + 1, grid.columns, stride);
   const auto tops = edges_between(aim.y, 0, -stride), bottoms = edges_between(aim.y + 1, grid.rows, stride);
@@ -270,7 +272,7 @@ std::optional<RaisedArea> find_raised_area(const Relief& relief, const Pixel& ai
   trim(raised, -step.height / 2, 2 * variance / step.height);
   const Mask mask(relief, raised);
   const bool misses_aim = !mask.holds(centre) && !std::isnan(relief.misfits[mask.cell_of(centre)]);
-  if (misses_aim || edge_height(samples, mask) < 0.6 * step.height) return std::nullopt;
+  if (misses_aim || edge_height(samples, mask) < kMinEdgeShare * step.height) return std::nullopt;
 
   RaisedArea area{.area = static_cast<int>(raised.size()), .height = step.height};
   for (const Sample& sample : samples) {
