@@ -74,11 +74,13 @@ void make_paths_absolute(Json& study, const std::filesystem::path& folder, bool 
 
 Json value_of(const std::string& key, const std::string& text) {
   if (text.empty()) return nullptr;
+  const bool is_bare = text.find_first_of("[{\"'") != 0;
+  if (is_bare && text.find('#') != std::string::npos) return text;  // TOML would drop the rest as a comment.
   try {
     const toml::table parsed = parse_toml("value = " + text, key);
     if (parsed.size() == 1) return json_of(*parsed.get("value"), 0);
   } catch (const std::invalid_argument&) {
-    if (text.find_first_of("[{\"'") != 0) return text;
+    if (is_bare) return text;
   }
   reject(key, fmt::format(
                   "cannot be {}, which is not one TOML value. Text in a list needs quotes that the shell keeps, as in "

@@ -67,10 +67,10 @@ const Row kReadMeasurements("library/read-measurements/1m-rows", [](Stopwatch& w
 template <int kRows, bool kOverHttp>
 void import_pool(Stopwatch& watch) {
   test::ServedLab served;
-  served.client->post("studies", test::labeling_study(R"({"planner": null})"));
+  served.client->call(api::CreateStudy{test::labeling_study(R"({"planner": null})").dump()});
   const std::string csv = pool_csv(kRows, ',');
   if (kOverHttp) {
-    watch.time(1, [&] { served.client->call({"POST", "studies/s/items", {}, csv, "text/csv"}); });
+    watch.time(1, [&] { served.client->call("s", api::ImportItems{{csv}}); });
   } else {
     served.stop();
     const std::string file = served.folder.write("pool.csv", csv);

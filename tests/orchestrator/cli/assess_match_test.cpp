@@ -2,53 +2,33 @@
 
 #include <catch2/catch.hpp>
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
-#include "orchestrator/api/json.hpp"
+#include "tests/orchestrator/cli/shell.hpp"
 #include "tests/support/identities.hpp"
-#include "tests/support/process.hpp"
 
 namespace leadline {
-namespace {
-
-/// A folder in which to run commands that must succeed.
-struct Desk : test::TempFolder {
-  Json json(std::vector<std::string> arguments) const {
-    arguments.emplace_back("--json");
-    const test::Finished finished = test::run(test::leadline(std::move(arguments)));
-    INFO(finished.err);
-    REQUIRE(finished.status == 0);
-    return Json::parse(finished.out);
-  }
-
-  Json in_lab(std::vector<std::string> arguments) const {
-    arguments.insert(arguments.end(), {"--db", path() / "lab.db"});
-    return json(std::move(arguments));
-  }
-};
-
-}  // namespace
 
 TEST_CASE("assess prints, reports, saves and applies") {
-  const Desk desk;
+  const test::Shell desk;
   std::string csv = "prediction,truth\n";
   for (int row = 1; row <= 19; ++row) csv += fmt::format("0,{}\n", row);
-  const std::string table = desk.write("t.csv", csv);
-  CHECK(desk.json({"assess", table, "--save", desk / "fit.json", "--output", desk / "r.html"})["threshold"] == 18);
+  const std::string table = desk.folder.write("t.csv", csv);
+  CHECK(desk.json({"assess", table, "--save", desk.folder / "fit.json", "--output",
+                   desk.folder / "r.html"})["threshold"] == 18);
   CHECK(desk.json({"assess", table, "--alpha", "0.01"})["threshold"].is_null());
-  CHECK_THAT(test::read_file(desk / "r.html"), Catch::Contains("<svg"));
+  CHECK_THAT(test::read_file(desk.folder / "r.html"), Catch::Contains("<svg"));
   CHECK_THAT(test::run(test::leadline({"assess", table})).out, Catch::Contains("± 18 holds the truth 90%"));
 
-  const std::string fresh = desk.write("new.csv", "id,prediction\na,100\n");
-  desk.json({"assess", fresh, "--apply", desk / "fit.json", "--output", desk / "out.csv"});
-  CHECK_THAT(test::read_file(desk / "out.csv"), Catch::Contains("a,82,118"));
+  const std::string fresh = desk.folder.write("new.csv", "id,prediction\na,100\n");
+  desk.json({"assess", fresh, "--apply", desk.folder / "fit.json", "--output", desk.folder / "out.csv"});
+  CHECK_THAT(test::read_file(desk.folder / "out.csv"), Catch::Contains("a,82,118"));
 
   for (const std::vector<std::string>& bad : {std::vector<std::string>{"assess", table, "--alpha", "10"},
                                               {"assess", table, "--score", "normalised"},
                                               {"assess", table, "--save", table},
-                                              {"assess", fresh, "--apply", desk / "fit.json", "--output", fresh},
-                                              {"assess", fresh, "--apply", desk / "fit.json", "--alpha", "0.2"},
-                                              {"assess", desk / "absent.csv"}}) {
+                                              {"assess", fresh, "--apply", desk.folder / "fit.json", "--output", fresh},
+                                              {"assess", fresh, "--apply", desk.folder / "fit.json", "--alpha", "0.2"},
+                                              {"assess", desk.folder / "absent.csv"}}) {
     CAPTURE(bad);
     CHECK(test::run(test::leadline(bad)).status == 2);
   }
@@ -56,76 +36,76 @@ TEST_CASE("assess prints, reports, saves and applies") {
 }
 
 TEST_CASE("assess scores a calibration on its uniformly drawn placements alone") {
-  const Desk desk;
-  desk.in_lab({"new", desk.write("cam.toml", R"(name = "cam"
+  const test::Shell desk;
+  desk.json({"new", desk.folder.write("cam.toml", R"(name = "cam"
 kind = "calibration"
 range = { min_mm = 300, max_mm = 3000 }
 camera = { source = "manual" }
 planner = { model = "ensemble", loss = "beta_nll", rule = "random", first_mm = [500, 2500] })")});
   for (int step = 0; step < 11; ++step) {
     if (step == 2)
-      CHECK_THAT(test::run(test::leadline({"assess", "cam", "--db", desk / "lab.db"})).err,
+      CHECK_THAT(test::run(test::leadline({"assess", "cam", "--db", desk.folder / "lab.db"})).err,
                  Catch::Contains("no uniformly drawn"));
-    const Json request = desk.in_lab({"ask", "cam"})["requests"][0];
+    const Json request = desk.json({"ask", "cam"})["requests"][0];
     const double true_mm = request["distance_mm"];
-    desk.in_lab({"tell", "cam", "--request", request["id"].dump(), "--true-mm", std::to_string(true_mm), "--reading-mm",
-                 std::to_string(true_mm + step % 3)});
+    desk.json({"tell", "cam", "--request", request["id"].dump(), "--true-mm", std::to_string(true_mm), "--reading-mm",
+               std::to_string(true_mm + step % 3)});
   }
-  const Json figures = desk.in_lab({"assess", "cam"});
+  const Json figures = desk.json({"assess", "cam"});
   CHECK(figures["rows"] == 9);
   CHECK(figures["coverage"]["by"] == "distance_mm");
 
   // The study's own interval is the same threshold times its own uncertainty.
-  const Json curve = desk.in_lab({"predict", "cam", "--distance-mm", "1000"});
+  const Json curve = desk.json({"predict", "cam", "--distance-mm", "1000"});
   const double sd_mm = std::hypot(curve["epistemic_mm"][0].get<double>(), curve["aleatoric_mm"][0].get<double>());
   CHECK(curve["conformal"]["upper_mm"][0].get<double>() ==
         Approx(curve["error_mm"][0].get<double>() + figures["threshold"].get<double>() * sd_mm));
 }
 
 TEST_CASE("match evaluates, trains and answers, and a campaign holds back what the matcher finds too poor") {
-  const Desk desk;
-  const std::string training = desk.write(
+  const test::Shell desk;
+  const std::string training = desk.folder.write(
       "train.csv", test::views_csv(test::half_degraded(test::gaussian_identities(40, 8, 16, 1, 0.4)), "object"));
   const Json methods = desk.json({"match", "evaluate", training, "--identity", "object"})["methods"];
   for (const char* name : {"cosine", "pfe", "dul", "dul_regression"}) CHECK(methods[name]["auc"] > 0.8);
   CHECK(methods["pfe"]["errors"][5]["equal_error"] < methods["pfe"]["errors"][0]["equal_error"]);
-  desk.json({"match", "train", training, "--identity", "object", "--output", desk / "matcher.json"});
+  desk.json({"match", "train", training, "--identity", "object", "--output", desk.folder / "matcher.json"});
 
   // The first ten of these are ruined.
   std::vector<double> levels(30);
   std::fill_n(levels.begin(), 10, 6);
-  const std::string pool = desk.write(
+  const std::string pool = desk.folder.write(
       "pool.csv", test::views_csv(test::degraded(test::gaussian_identities(10, 3, 16, 2, 0.2), levels), "object"));
   const std::string gallery =
-      desk.write("gallery.csv", test::views_csv(test::gaussian_identities(10, 4, 16, 2, 0.2), "object"));
-  const Json answers =
-      desk.json({"match", "query", desk / "matcher.json", gallery, pool, "--false-accept-rate", "0.1"})["queries"];
+      desk.folder.write("gallery.csv", test::views_csv(test::gaussian_identities(10, 4, 16, 2, 0.2), "object"));
+  const Json answers = desk.json(
+      {"match", "query", desk.folder / "matcher.json", gallery, pool, "--false-accept-rate", "0.1"})["queries"];
   CHECK(answers[3]["verdict"] == "cannot tell");
   CHECK(answers[13]["best"][0]["identity"] == "mug-3");
 
-  desk.in_lab({"new", desk.write("mugs.toml", R"(name = "mugs"
+  desk.json({"new", desk.folder.write("mugs.toml", R"(name = "mugs"
 kind = "labeling"
 labels = { classes = ["fail", "success"] }
 planner = { model = "mcmc" }
 requests = { audit_share = 0.5 }
 pool = { matcher = "matcher.json", min_quality = 0.35 })")});
-  std::filesystem::remove(desk / "matcher.json");
-  const auto unsuited =
-      test::run(test::leadline({"import", "mugs", desk.write("other.csv", "a,b\n1,2\n"), "--db", desk / "lab.db"}));
+  std::filesystem::remove(desk.folder / "matcher.json");
+  const auto unsuited = test::run(
+      test::leadline({"import", "mugs", desk.folder.write("other.csv", "a,b\n1,2\n"), "--db", desk.folder / "lab.db"}));
   CHECK_THAT(unsuited.err, Catch::Contains("pool.matcher") && Catch::Contains("x0"));
-  desk.in_lab({"import", "mugs", pool});
-  const Json requests = desk.in_lab({"ask", "mugs", "--count", "30"})["requests"];
+  desk.json({"import", "mugs", pool});
+  const Json requests = desk.json({"ask", "mugs", "--count", "30"})["requests"];
   CHECK(requests.size() == 20);
   for (const Json& request : requests)
     CHECK(request["item"].get<std::string>().size() == std::string("view-10").size());
 
-  desk.in_lab({"tell", "mugs", "--request", requests.front()["id"].dump(), "--label", "fail"});
-  desk.in_lab({"tell", "mugs", "--request", requests.back()["id"].dump(), "--label", "success"});
-  const Json status = desk.in_lab({"status", "mugs"});
+  desk.json({"tell", "mugs", "--request", requests.front()["id"].dump(), "--label", "fail"});
+  desk.json({"tell", "mugs", "--request", requests.back()["id"].dump(), "--label", "success"});
+  const Json status = desk.json({"status", "mugs"});
   CHECK(status["held_back"] == 10);
   CHECK(status["r_hat"] >= 1);
   CHECK_FALSE(status["study"]["pool"].contains("stored_matcher"));
-  CHECK(desk.in_lab({"assess", "mugs"})["rows"] == 1);
+  CHECK(desk.json({"assess", "mugs"})["rows"] == 1);
 }
 
 }  // namespace leadline

@@ -4,38 +4,12 @@
 #include <catch2/catch.hpp>
 
 #include "orchestrator/api/address.hpp"
+#include "tests/orchestrator/cli/shell.hpp"
 #include "tests/orchestrator/test_lab.hpp"
-#include "tests/support/process.hpp"
 
 namespace leadline::test {
-namespace {
 
 using Catch::Contains;
-
-struct Shell {
-  std::vector<std::string> line(std::vector<std::string> arguments) const {
-    arguments.insert(arguments.begin(), {"--db", folder / "lab.db"});
-    return leadline(std::move(arguments));
-  }
-  Finished operator()(std::vector<std::string> arguments, const std::string& input = "") const {
-    return run(line(std::move(arguments)), input);
-  }
-  Json json(std::vector<std::string> arguments) const {
-    arguments.insert(arguments.begin(), "--json");
-    const Finished finished = (*this)(std::move(arguments));
-    INFO(finished.err);
-    REQUIRE(finished.status == 0);
-    return Json::parse(finished.out);
-  }
-  void create_calibration(const std::string& lines = "") const {
-    json({"new", folder.write("s.toml",
-                              "name = 's'\nkind = 'calibration'\nrange = { min_mm = 500, max_mm = 3200 }\n" + lines)});
-  }
-
-  TempFolder folder;
-};
-
-}  // namespace
 
 TEST_CASE("A script can step a calibration, and commands that collide wait their turn") {
   const Shell shell;
@@ -71,6 +45,9 @@ TEST_CASE("A mistake gets one sentence and status 2") {
       {{"tell", "s", "--true-mm", "1,5"}, "--true-mm needs a number"},
       {{"tell", "s", "--true-mm", "1500"}, "reading_mm"},
       {{"tell", "s", "--request", "9", "--true-mm", "1500", "--reading-mm", "1501"}, "no request 9"},
+      {{"tell", "s", "--outcome", "skiped"}, "`skipped`?"},
+      {{"amend", "s"}, "--set"},
+      {{"amend", "s", "--set", "stop.max_sample=4"}, "`max_samples`?"},
       {{"import", "s", "absent.csv"}, "absent.csv"},
       {{"export", "s", "--output", "out.xlsx"}, ".csv"}};
   for (const auto& [arguments, cause] : mistakes) {
@@ -92,6 +69,20 @@ TEST_CASE("An operator calibrates in the terminal, and goes on after leaving") {
   shell.json({"export", "s", "--output", shell.folder / "samples.csv"});
   CHECK_THAT(read_file(shell.folder / "samples.csv"),
              Contains("\n1,1520,1531,") && Contains("\n3,2001,2013,") && !Contains("2012"));
+}
+
+TEST_CASE("The terminal allows for the origin's offset, and gives up everything farther with one key") {
+  const Shell shell;
+  shell.create_calibration("planner.first_mm = [600, 2200]\ncamera.origin_offset_mm = 400");
+  CHECK_THAT(shell({"run", "s"}, "600\n1003\nX\nq\n").err,
+             Contains("3.0 mm long") && !Contains("[y/N]") && Contains("2200 mm and everything farther"));
+  shell.json({"tell", "s", "--outcome", "unreachable", "--true-mm", "1800", "--farther"});
+  for (int step = 0; step < 4; ++step) {
+    const Json request = shell.json({"ask", "s"})["requests"][0];
+    CHECK(request["distance_mm"] < 1800);
+    shell.json({"tell", "s", "--request", request["id"].dump(), "--true-mm", request["distance_mm"].dump(),
+                "--reading-mm", std::to_string(request["distance_mm"].get<double>() + 403)});
+  }
 }
 
 TEST_CASE("A run serves its lab file, and an interrupt ends it cleanly") {

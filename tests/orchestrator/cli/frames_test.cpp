@@ -4,7 +4,9 @@
 #include <future>
 
 #include <catch2/catch.hpp>
+#include <nlohmann/json.hpp>
 
+#include "orchestrator/api/json.hpp"
 #include "orchestrator/service/client.hpp"
 #include "sensors/correction/correction_file.hpp"
 #include "sensors/files/depth_image.hpp"
@@ -102,15 +104,13 @@ TEST_CASE("Leadline runs without the SDKs, and its service answers and exits whi
   REQUIRE(test::eventually([&] { return service.out().ends_with('\n'); }));
   const Address address = find_service(folder / "lab.db").value();
   Client client(address);
-  client.post("studies", {{"name", "cam"},
-                          {"kind", "calibration"},
-                          {"range", {{"min_mm", 500}, {"max_mm", 2500}}},
-                          {"camera", {{"source", "openni2"}, {"path", folder / "stuck"}}}});
+  const api::CalibrationSpec study{"cam", {500, 2500}, {.source = "openni2", .path = folder / "stuck"}};
+  client.call(api::CreateStudy{api::to_document(study)});
   auto capture =
-      std::async(std::launch::async, [&] { Client(address).post("studies/cam/capture", {{"true_mm", 900}}); });
+      std::async(std::launch::async, [&] { Client(address).call("cam", api::CapturePlacement{.true_mm = 900}); });
   REQUIRE(test::eventually([&] { return std::filesystem::exists(folder / "stuck"); }));
-  CHECK(client.post("studies/cam/tell", {{"true_mm", 900}, {"reading_mm", 903}})["samples"] == 1);
-  CHECK(client.get("studies/cam/preview")["connected"] == false);
+  CHECK(client.call("cam", api::Tell{.true_mm = 900, .reading_mm = 903}).samples == 1);
+  CHECK_FALSE(client.call("cam", api::GetPreview{}).connected);
   service.signal(SIGTERM);
   CHECK(service.wait().status == 0);
   CHECK_THROWS_AS(capture.get(), Refusal);

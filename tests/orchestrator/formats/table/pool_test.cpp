@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include <catch2/catch.hpp>
-#include <nlohmann/json.hpp>
 
+#include "orchestrator/api/codec.hpp"
 #include "sensors/files/npy.hpp"
 #include "tests/support/files.hpp"
 
@@ -43,12 +43,13 @@ TEST_CASE("A pool says what each column became") {
   CHECK(pool.schema.feature_names() == Names{"x", "Material=steel", "Material=wood", "fixed"});
   CHECK(comparable(pool.features) == Floats{0.5, 1, 0, 1, -99, 0, 1, 1, -2, 1, 0, 1});
 
-  const Json schema = pool.schema;
+  const Json schema = api::to_json(pool.schema.columns);
   CHECK(schema[0]["why"] == "has no name");
   CHECK(schema[3]["why"] == "numbers, 1 missing");
   CHECK(schema[5]["why"] == "numbers, all the same");
-  CHECK(schema[6] == Json{{"name", "note"}, {"role", "ignored"}, {"why", "text that never repeats"}});
-  CHECK(Json(schema.get<PoolSchema>()) == schema);
+  CHECK(pool.schema.columns[6].role == api::ColumnRole::kIgnored);
+  CHECK(schema[6]["why"] == "text that never repeats");
+  CHECK(pool.has_ids);
 }
 
 TEST_CASE("Later tables and rows are matched to the first by name") {
@@ -62,11 +63,14 @@ TEST_CASE("Later tables and rows are matched to the first by name") {
   CHECK(labels.features.empty());
   CHECK(labels.labels == std::vector{0, 1});
 
-  const Json rows = Json::parse(R"([[1, "wood", 2], [null, 1, 0, 2], {"fixed": 2, "material": null, "X": 1}])");
-  CHECK(comparable(encode_rows(schema, rows)) == Floats{1, 0, 1, 2, -99, 1, 0, 2, 1, -99, -99, 2});
-  CHECK_THROWS_WITH(encode_rows(schema, Json::parse("[[1, 2]]")), Contains("Row 1") && Contains("3 columns"));
-  CHECK_THROWS_WITH(encode_rows(schema, Json::parse(R"([{"x": 1}])")), Contains("lacks \"Material\""));
-  CHECK_THROWS_WITH(encode_rows(schema, Json::parse(R"([["1", "wood", 2]])")), Contains("number"));
+  const auto encoded = [&](const char* rows) {
+    return comparable(encode_rows(schema, api::from_json<std::vector<api::FeatureRow>>(Json::parse(rows))));
+  };
+  CHECK(encoded(R"([[1, "wood", 2], [null, 1, 0, 2], {"fixed": 2, "material": null, "X": 1}, [1, null, 2]])") ==
+        Floats{1, 0, 1, 2, -99, 1, 0, 2, 1, -99, -99, 2, 1, -99, -99, 2});
+  CHECK_THROWS_WITH(encoded("[[1, 2]]"), Contains("Row 1") && Contains("3 columns"));
+  CHECK_THROWS_WITH(encoded(R"([{"x": 1}])"), Contains("lacks \"Material\""));
+  CHECK_THROWS_WITH(encoded(R"([["1", "wood", 2]])"), Contains("number"));
 }
 
 TEST_CASE("The same features get the same ids from CSV, JSON Lines and .npy") {
@@ -75,6 +79,7 @@ TEST_CASE("The same features get the same ids from CSV, JSON Lines and .npy") {
                           std::string(reinterpret_cast<const char*>(values.data()), sizeof(float) * values.size());
   const PoolTable array = read_pool(npy, "pool.npy", {});
   CHECK(array.features == values);
+  CHECK_FALSE(array.has_ids);
   CHECK_THAT(array.ids[1], Catch::EndsWith("-1"));
   CHECK(read_pool("a;b\r\n1;2\r\n3;4,5\r\n", "pool.csv", {}).ids == array.ids);
   CHECK(read_pool(",0,1\n0,1,2\n1,3,4.5\n", "pandas.csv", {}).ids == array.ids);

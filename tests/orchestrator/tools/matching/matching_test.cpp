@@ -1,8 +1,8 @@
+#include "orchestrator/tools/matching/matching.hpp"
 
 #include <catch2/catch.hpp>
-#include <nlohmann/json.hpp>
 
-#include "orchestrator/tools/matching/operations.hpp"
+#include "orchestrator/api/codec.hpp"
 #include "planner/matching/evaluation.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/identities.hpp"
@@ -51,9 +51,9 @@ TEST_CASE("a vector is made of the columns of numbers alone") {
 
 TEST_CASE("a matcher answers the same after it is stored, and a damaged one is refused") {
   const std::string training = test::views_csv(test::gaussian_identities(40, 6, 12, 1, 0.3));
-  MatcherFile trained;
-  train_on_table(Table(training, "train.csv"), {}, planner::MatchingMethod::kDulRegression, 1, trained);
-  const Json stored = Json::parse(matcher_json(trained).dump());
+  const MatcherFile trained =
+      train_on_table(Table(training, "train.csv"), {}, planner::MatchingMethod::kDulRegression, 1).file;
+  const api::Document stored = matcher_document(trained);
 
   const std::string gallery = test::views_csv(test::gaussian_identities(3, 3, 12, 2, 0.3));
   planner::IdentityViews asked = test::gaussian_identities(3, 1, 12, 2, 0.2);
@@ -62,17 +62,18 @@ TEST_CASE("a matcher answers the same after it is stored, and a damaged one is r
   const auto answer = [&](const MatcherFile& file) {
     return query_tables(file, Table(gallery, "g.csv"), Table(queries, "q.csv"), {});
   };
-  const Json reply = answer(parse_matcher(stored, "m.json"));
-  CHECK(reply == answer(trained));
+  const Matches matches = answer(parse_matcher(stored, "m.json"));
+  const Json reply = api::to_json(matches);
+  CHECK(reply == api::to_json(answer(trained)));
   CHECK(reply["queries"][1]["verdict"] == "same");
   CHECK(reply["queries"][1]["best"][0]["identity"] == "mug-1");
   CHECK(reply["queries"][2]["verdict"] == "cannot tell");
-  CHECK_THAT(answers_csv(reply), Catch::Contains("view-1,same,"));
+  CHECK_THAT(matches_csv(matches), Catch::Contains("view-1,same,"));
 
   for (const char* key : {"features", "centre", "axes", "weights", "population"}) {
-    Json damaged = stored;
+    Json damaged = Json::parse(stored.json);
     damaged[key].erase(0);
-    CHECK_THROWS_WITH(parse_matcher(damaged, "m.json"), Catch::Contains("m.json is damaged"));
+    CHECK_THROWS_WITH(parse_matcher({damaged.dump()}, "m.json"), Catch::Contains("m.json is damaged"));
   }
 }
 

@@ -14,6 +14,29 @@ using Catch::Contains;
 
 test::Finished run_leadline(const std::vector<std::string>& arguments) { return test::run(test::leadline(arguments)); }
 
+api::Document textbook_grasp(int samples) {
+  return api::merge(read_study_file(test::source("examples/textbook-grasp.toml")),
+                    {Json{{"stop", {{"max_samples", samples}}}}.dump()});
+}
+
+TEST_CASE("A study that is switched to random fails against its baseline") {
+  const test::TempFolder folder;
+  std::string study = test::read_file(test::source("examples/textbook-camera.toml"));
+  const auto simulate = [&](std::vector<std::string> options) {
+    options.insert(options.begin(), {"simulate", folder.write("study.toml", study), "--seeds", "10"});
+    return run_leadline(options);
+  };
+  const std::string baseline = folder / "baseline.json";
+  REQUIRE(simulate({"--output", baseline}).status == 0);
+  CHECK(simulate({"--baseline", baseline}).status == 0);
+
+  study.replace(study.find("\"epistemic\""), 11, "\"random\"");
+  const test::Finished switched = simulate({"--baseline", baseline});
+  CHECK(switched.status == 1);
+  CHECK_THAT(switched.out, Contains("FAILED random") && Contains("the baseline's epistemic"));
+  CHECK(simulate({"--baseline", baseline, "--margin", "3"}).status == 0);
+}
+
 TEST_CASE("A sweep is spread as the Slurm example does, merged, and gated") {
   const test::TempFolder folder;
   const std::string study = test::source("examples/textbook-camera.toml");
@@ -88,10 +111,8 @@ TEST_CASE("Replay derives a study's picks again, and names the first that differ
 
 TEST_CASE("The Python client works through a study, and through a killed service") {
   test::ServedLab served;
-  Json study = read_study_file(test::source("examples/textbook-grasp.toml"));
-  study["stop"]["max_samples"] = 100;
-  served.client->post("studies", study);
-  const std::string token = served.client->post("tokens", {{"name", "arm-1"}, {"role", "robot"}})["token"];
+  served.client->call(api::CreateStudy{textbook_grasp(100)});
+  const std::string token = served.client->call(api::IssueToken{"arm-1", api::Role::kRobot}).token;
   const auto client = [&](const std::string& name) {
     return std::vector<std::string>{"env",
                                     "LEADLINE_TOKEN=" + token,
@@ -104,7 +125,7 @@ TEST_CASE("The Python client works through a study, and through a killed service
   CHECK_THAT(test::run(client("absent")).err, Catch::StartsWith("There is no study \"absent\""));
 
   test::Process robot(client("textbook-grasp"));
-  REQUIRE(test::eventually([&] { return served.client->get("studies/textbook-grasp")["samples"] > 10; }));
+  REQUIRE(test::eventually([&] { return served.client->call("textbook-grasp", api::GetStatus{}).samples > 10; }));
   served.stop(SIGKILL);
   const std::string port = served.address.url.substr(served.address.url.rfind(':') + 1);
   const test::Process restarted(test::leadline({"serve", "--db", served.file, "--port", port}));
@@ -116,14 +137,12 @@ TEST_CASE("The Python client works through a study, and through a killed service
 
 TEST_CASE("The example robot command runs the textbook grasp to its end") {
   const test::TempFolder folder;
-  Json study = read_study_file(test::source("examples/textbook-grasp.toml"));
-  study["stop"]["max_samples"] = 10;
   const std::string file = folder / "lab.db";
-  Lab({file}).post("studies", study);
+  Lab({file}).call(api::CreateStudy{textbook_grasp(10)});
   CHECK(run_leadline(
             {"run", "textbook-grasp", "--db", file, "--command", test::source("examples/python/grasp_command.py")})
             .status == 0);
-  CHECK(Lab({file}).get("studies/textbook-grasp")["samples"] == 10);
+  CHECK(Lab({file}).call("textbook-grasp", api::GetStatus{}).samples == 10);
 }
 
 }  // namespace
