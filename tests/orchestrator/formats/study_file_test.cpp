@@ -32,8 +32,8 @@ TEST_CASE("An amendment's values are TOML, or else text") {
 
 TEST_CASE("An amendment's paths start from the working folder, and a robot keeps the folder that it has") {
   const std::filesystem::path here = std::filesystem::current_path();
-  CHECK(changes_of({"camera.path=frames"})["camera"]["path"] == here / "frames");
-  CHECK(changes_of({"robot.command=['./go']"})["robot"]["folder"] == here / "");
+  CHECK(changes_of({"camera.path=frames"})["camera"]["path"] == (here / "frames").string());
+  CHECK(changes_of({"robot.command=['./go']"})["robot"]["folder"] == here.string() + "/");
   CHECK_FALSE(changes_of({"robot.command=['./go']"}, R"({"robot": {"folder": "/cell"}})")["robot"].contains("folder"));
   CHECK(changes_of({"robot="}) == Json{{"robot", nullptr}});
 }
