@@ -3,12 +3,9 @@
 #include <cstdint>
 #include <filesystem>
 
-// Copies of a lab file. Each is one file, readable by its owner alone, that appears whole or not at all.
-namespace leadline::db {
+#include "db/failures.hpp"
 
-/// Copies one moment of the lab file, whether or not a process holds it, and without migrating it.
-/// Throws std::invalid_argument where `destination` exists.
-void back_up(const std::filesystem::path& lab_file, const std::filesystem::path& destination);
+namespace leadline::db {
 
 struct Restored {
   std::int64_t studies = 0;
@@ -17,7 +14,10 @@ struct Restored {
 };
 
 /// Checks the backup, and puts a copy of it in the lab file's place in one step.
-/// Throws Held, or std::invalid_argument for a backup that is foreign, newer or damaged, and has then changed nothing.
+/// Throws Held, or Unusable for a backup that is foreign, newer or damaged, and has then changed nothing.
 Restored restore(const std::filesystem::path& backup, const std::filesystem::path& lab_file);
+
+/// Makes the folders above a lab file that are missing, for their owner alone. Opening the file reports a failure.
+void make_folders_for(const std::filesystem::path& lab_file);
 
 }  // namespace leadline::db

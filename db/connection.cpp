@@ -1,107 +1,145 @@
 #include "db/connection.hpp"
 
-#include <array>
-#include <system_error>
-
-#include <fmt/core.h>
+#include <SQLiteCpp/Backup.h>
+#include <SQLiteCpp/VariadicBind.h>
+#include <spdlog/spdlog.h>
 #include <sqlite3.h>
-#include <sys/file.h>
-#include <unistd.h>
 
+#include "db/disk/copies.hpp"
+#include "db/disk/direct.hpp"
+#include "db/disk/journal.hpp"
 #include "db/schema.hpp"
 
 namespace leadline::db {
 namespace {
 
 namespace fs = std::filesystem;
+using Change = FileWatch::Change;
 
-[[noreturn]] void refuse(const fs::path& path, std::string_view problem) {
-  throw std::invalid_argument(fmt::format("{} {}.", path.string(), problem));
+constexpr int kOpenFlags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_URI;
+constexpr int kBusyTimeoutMs = 5000;    // Other programs may be reading.
+constexpr int kCheckpointPages = 1000;  // As SQLite's own default.
+constexpr std::chrono::seconds kQuietBeforeCheckpoint(1);
+constexpr std::size_t kMigrationBackupsKept = 3;
+
+std::uint32_t version_of(SQLite::Database& database) { return database.execAndGet("PRAGMA user_version").getUInt(); }
+
+void checkpoint_on_close(SQLite::Database& database, bool wanted) {
+  sqlite3_db_config(database.getHandle(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, wanted ? 0 : 1, nullptr);
 }
 
-[[noreturn]] void refuse_damaged(const fs::path& path) {
-  refuse(path, "is damaged or cut short; restore it from a backup");
+/// Format 1 left a file readable by everyone. One that its owner has opened to a group alone stays so.
+void make_private(const fs::path& path) {
+  if ((fs::status(path).permissions() & fs::perms::others_read) == fs::perms::none) return;
+  for (const fs::path& file : {path, journal_of(path), journal_index_of(path)}) chmod(file.c_str(), S_IRUSR | S_IWUSR);
 }
 
-[[noreturn]] void refuse_read_only(const fs::path& path) {
-  refuse(path, "or its folder is read-only; make both writable, or work on a copy");
-}
-
-void check_version(const fs::path& path, std::uint32_t version) {
-  if (version <= migrations().size()) return;
-  refuse(path, fmt::format("was written by a newer Leadline (format {}, and this one reads up to {}); upgrade Leadline",
-                           version, migrations().size()));
-}
-
-/// Reads the header itself, because SQLite may recover or checkpoint a file on merely opening it.
-/// The offsets are those of sqlite.org/fileformat.html.
-void check_header(std::FILE* file, const fs::path& path) {
-  std::array<unsigned char, 100> header{};
-  if (pread(fileno(file), header.data(), header.size(), 0) == 0) return;
-  const auto big_endian = [&](std::size_t offset, std::size_t bytes) {
-    std::uint32_t value = 0;
-    for (const unsigned char byte : std::span(header).subspan(offset, bytes)) value = value << 8 | byte;
-    return value;
-  };
-  if (big_endian(68, 4) != kApplicationId) refuse(path, "is not a Leadline lab file; name another with --db");
-  check_version(path, big_endian(60, 4));
-  // SQLite reads a partial last page as if it ended in zeros. Only an interrupted write may leave one.
-  const std::string real = fs::canonical(path);
-  const bool interrupted = fs::exists(real + "-wal") || fs::exists(real + "-journal");
-  if (!interrupted && fs::file_size(path) % std::max(big_endian(16, 2), 1U) != 0) refuse_damaged(path);
-}
-
-[[noreturn]] void explain(const SQLite::Exception& error, const fs::path& path) {
-  const int code = error.getErrorCode() & 0xff;
-  if (code == SQLITE_FULL || error.getExtendedErrorCode() == SQLITE_IOERR_WRITE ||
-      error.getExtendedErrorCode() == SQLITE_IOERR_SHMSIZE) {
-    throw DiskFull(fmt::format("There is no room to write {}, so nothing was stored; free some space and try again.",
-                               path.string()));
-  }
-  if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB) refuse_damaged(path);
-  if (code == SQLITE_READONLY || code == SQLITE_CANTOPEN) {
-    refuse_read_only(path);
-  }
-  throw std::runtime_error(fmt::format("{}: {}.", path.string(), error.what()));
+/// A migration is all or nothing, so it goes ahead even without a backup.
+void back_up_before_migration(SQLite::Database& database, const fs::path& path) try {
+  const BackupFolder folder(path);
+  folder.create();
+  folder.check_room();
+  const fs::path copy = folder.name_for("before-migration");
+  write_copy(database, copy);
+  folder.prune("before-migration", kMigrationBackupsKept, copy);
+} catch (const std::runtime_error& error) {
+  spdlog::warn("{} has no backup from before its migration. {}", path.string(), error.what());
 }
 
 }  // namespace
 
-Connection::Connection(const fs::path& path) : path_(path.empty() ? path : fs::absolute(path)) {
-  if (!path_.empty()) hold();
-  try {
-    open();
-  } catch (const SQLite::Exception& error) {
-    explain(error, path_);
+Connection::Connection(const fs::path& path) {
+  // SQLite's count of its memory takes one lock for all connections. It can be turned off only before the first opens.
+  [[maybe_unused]] static const int configured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+  if (path.empty()) {
+    database_.emplace(":memory:", kOpenFlags).exec("PRAGMA foreign_keys = ON");
+    migrate(*database_, migrations());
+    return;
   }
+  hold_.emplace(path);
+  read([] {});
 }
 
-void Connection::hold() {
-  holder_.reset(std::fopen(path_.c_str(), "a+be"));
-  if (!holder_) {
-    if (errno == EACCES || errno == EROFS) refuse_read_only(path_);
-    refuse(path_, "cannot be opened: " + std::generic_category().message(errno));
+Connection::~Connection() {
+  if (!watch_ || !displacement_.empty()) return;
+  try {
+    check_in_place();
+    if (journal_pages_ > 0) checkpoint(SQLITE_CHECKPOINT_PASSIVE);
+    checkpoint_on_close(*database_, true);  // Which removes the journal.
+  } catch (const std::exception& error) {
+    spdlog::error("{}", error.what());
   }
-  if (flock(fileno(holder_.get()), LOCK_EX | LOCK_NB) != 0) {
-    throw Held(fmt::format("Another process holds {}.", path_.string()));
-  }
-  check_header(holder_.get(), path_);
 }
 
 void Connection::open() {
-  constexpr int kBusyTimeoutMs = 5000;  // Other programs may be reading.
-  // SQLite's count of its memory takes one lock for all connections. It can be turned off only before the first opens.
-  [[maybe_unused]] static const int configured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
-  database_.emplace(path_.empty() ? ":memory:" : path_.c_str(), SQLite::OPEN_READWRITE | SQLite::OPEN_NOMUTEX,
-                    kBusyTimeoutMs);
-  // A newer version may still be in the write-ahead log alone.
-  sqlite3_db_config(database_->getHandle(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
-  check_version(path_, database_->execAndGet("PRAGMA user_version").getUInt());
-  sqlite3_db_config(database_->getHandle(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, nullptr);
+  if (hold_->file().size() > 0) check_is_lab_file(hold_->file(), path());
+  const JournalContents journal = reunite_with_journal(*hold_);
+  if (!journal.has_commits && !fs::exists(path() += "-journal")) check_length(hold_->file(), path());
+  try {
+    try {
+      open_to_write(journal);
+    } catch (const SQLite::Exception& error) {
+      if (!lacks_room(error, path())) throw;
+      close();
+      open_to_read(read_journal(journal_of(path())));
+    }
+  } catch (...) {
+    close();
+    throw;
+  }
+}
 
-  database_->exec("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON");
-  migrate(*database_, migrations());  // Before WAL mode, so that a new file's own header bears the application id.
-  database_->exec("PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 16777216");
+void Connection::open_to_write(const JournalContents& journal) {
+  SQLite::Database& database = database_.emplace(path().c_str(), kOpenFlags, kBusyTimeoutMs);
+  checkpoint_on_close(database, false);
+  // Programs on two machines cannot share the journal's index. This keeps it in memory, and all others out.
+  if (hold_->on_network()) database.exec("PRAGMA locking_mode = EXCLUSIVE");
+  const std::uint32_t version = version_of(database);
+  check_version(path(), version);  // A newer version may still be in the journal alone.
+  database.exec("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON");
+
+  const bool is_old = version < migrations().size();
+  if (is_old) make_private(path());
+  if (is_old && version > 0) back_up_before_migration(database, path());
+  if (version == 0) migrate(database, migrations());  // Before WAL mode, so that the file's own header names us.
+  const bool is_new_copy = !read_header(hold_->file()).uses_journal;
+  // The switch changes a few bytes of the header, so it needs no rollback journal that could outlive the file.
+  if (is_new_copy) database.exec("PRAGMA journal_mode = MEMORY");
+  database.exec("PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 16777216");
+  if (is_old) migrate(database, migrations());
+
+  const auto count_pages = [](void* pages, sqlite3*, const char*, int count) {
+    *static_cast<int*>(pages) = count;
+    return SQLITE_OK;
+  };
+  sqlite3_wal_hook(database.getHandle(), count_pages, &journal_pages_);  // In place of SQLite's own checkpoints.
+  journal_pages_ = 0;
+  watch_.emplace(*hold_, journal,
+                 database.execAndGet("SELECT rootpage FROM sqlite_schema WHERE name = 'journal_mark'").getInt64());
+  watch_->expect(database.execAndGet("SELECT latest FROM journal_mark").getString());
+  const bool moved = database.execAndGet("SELECT path FROM journal_mark").getString() != path();
+  if (is_old || is_new_copy || moved || journal.has_commits) {
+    // A backup has its original's mark but not its layout, so its journal must not pass for the original's.
+    write_mark(!is_new_copy);
+    last_commit_marked_ = true;
+    checkpoint(SQLITE_CHECKPOINT_PASSIVE);
+  }
+}
+
+void Connection::open_to_read(const JournalContents& journal) {
+  database_ = journal.has_commits ? open_with_journal(path()) : open_without_journal(hold_->file());
+  check_version(path(), version_of(*database_));
+  if (version_of(*database_) == migrations().size()) return;
+  SQLite::Database migrated(":memory:", kOpenFlags);
+  SQLite::Backup(migrated, *database_).executeStep();
+  migrate(migrated, migrations());
+  database_ = std::move(migrated);
+}
+
+void Connection::close() {
+  statements_.clear();
+  database_.reset();
+  watch_.reset();
 }
 
 void Connection::read(const std::function<void()>& work) {
@@ -110,14 +148,17 @@ void Connection::read(const std::function<void()>& work) {
     for (auto& [sql, prepared] : statements_) {
       if (prepared.hasRow()) prepared.tryReset();
     }
-    if (sqlite3_get_autocommit(database_->getHandle()) == 0) database_->tryExec("ROLLBACK");
+    if (database_ && sqlite3_get_autocommit(database_->getHandle()) == 0) database_->tryExec("ROLLBACK");
   };
+  if (!displacement_.empty()) throw Displaced(displacement_);
   try {
+    if (!database_) open();
     work();
     end_statements();
   } catch (const SQLite::Exception& error) {
     end_statements();
-    explain(error, path_);
+    check_in_place();
+    explain(error, path());
   } catch (...) {
     end_statements();
     throw;
@@ -126,10 +167,117 @@ void Connection::read(const std::function<void()>& work) {
 
 void Connection::write(const std::function<void()>& work) {
   read([&] {
-    statement("BEGIN IMMEDIATE").exec();
-    work();
-    statement("COMMIT").exec();
+    if (!hold_) return commit(work, false);
+    check_in_place();
+    if (!watch_) {
+      close();
+      open();
+      if (!watch_) throw no_room(path());
+    }
+    commit(work, journal_pages_ == 0);
+    check_in_place();
+    if (journal_pages_ >= kCheckpointPages) checkpoint(SQLITE_CHECKPOINT_PASSIVE);
   });
+}
+
+void Connection::commit(const std::function<void()>& work, bool marks) {
+  statement("BEGIN IMMEDIATE").exec();
+  work();
+  if (marks) write_mark(true);
+  statement("COMMIT").exec();
+  last_commit_marked_ = marks;
+  last_commit_at_ = std::chrono::steady_clock::now();
+}
+
+void Connection::write_mark(bool leads_back) {
+  std::uint64_t random = 0;
+  sqlite3_randomness(sizeof random, &random);
+  const std::string mark = fmt::format("{:016x}", random);
+  watch_->expect(mark);
+  auto& update = statement("UPDATE journal_mark SET path = ?, label = ?, previous = iif(?, latest, ?), latest = ?");
+  SQLite::bind(update, path().string(), std::string(Mark::kLabel), leads_back ? 1 : 0, std::string(Mark::kNone), mark);
+  update.exec();
+}
+
+bool Connection::checkpoint(int mode) {
+  try {
+    if (!last_commit_marked_) write_mark(true);
+    last_commit_marked_ = true;
+  } catch (const std::exception& error) {
+    spdlog::debug("The journal was not marked: {}", error.what());  // A full disk needs the checkpoint all the more.
+  }
+  journal_pages_ = 0;
+  int pages = 0;
+  int moved = 0;
+  return sqlite3_wal_checkpoint_v2(database_->getHandle(), "main", mode, &pages, &moved) == SQLITE_OK && moved == pages;
+}
+
+void Connection::keep_watch() {
+  read([&] {
+    check_in_place();
+    const bool quiet = std::chrono::steady_clock::now() - last_commit_at_ >= kQuietBeforeCheckpoint;
+    if (watch_ && quiet && journal_pages_ > 0) checkpoint(SQLITE_CHECKPOINT_PASSIVE);
+  });
+}
+
+void Connection::check_in_place() {
+  if (!hold_) return;
+  const Change change = watch_ ? watch_->look() : hold_->file().is_at(path()) ? Change::kNone : Change::kMoved;
+  if (change == Change::kNone) return;
+  displacement_ = fmt::format("{} was moved or deleted while in use, and takes no more work.", path().string());
+  if (watch_) displacement_ = rescue(change);
+  throw Displaced(displacement_);
+}
+
+std::string Connection::rescue(Change change) {
+  const std::string name = path().string();
+  if (change == Change::kOverwritten) {
+    return name +
+           " was overwritten while in use, and takes no more work. Start Leadline again to use what it now holds.";
+  }
+  // The journal of a deleted file stays as it is, for `mv` to another disk copies a file and deletes it.
+  if (change != Change::kDeleted && checkpoint(SQLITE_CHECKPOINT_TRUNCATE)) {
+    if (change == Change::kJournalGone) {
+      return fmt::format("The journal of {} was removed while in use. Nothing is lost; start Leadline again.", name);
+    }
+    if (watch_->journal_in_place()) {
+      for (const fs::path& emptied : {journal_of(path()), journal_index_of(path())}) unlink(emptied.c_str());
+    }
+    return fmt::format(
+        "{} was moved while in use, and takes no more work. Nothing is lost; start Leadline again on {}.", name,
+        watch_->whereabouts().string());
+  }
+  const char* const what = change == Change::kDeleted ? "was deleted or replaced"
+                           : change == Change::kMoved ? "was moved"
+                                                      : "lost its journal";
+  try {
+    const BackupFolder folder(path());
+    folder.create();
+    const fs::path copy = folder.name_for("rescued");
+    write_copy(*database_, copy);
+    return fmt::format("{} {} while in use, and takes no more work. All that it held is in {}, for `leadline restore`.",
+                       name, what, copy.string());
+  } catch (const std::runtime_error& error) {
+    return fmt::format("{} {} while in use, and takes no more work. No copy could be saved. {}", name, what,
+                       error.what());
+  }
+}
+
+void Connection::copy_to(const fs::path& destination) {
+  bool shares_journal = false;
+  read([&] {
+    check_in_place();
+    shares_journal = watch_ && !hold_->on_network();
+    if (!shares_journal) write_copy(*database_, destination);
+  });
+  if (!shares_journal) return;
+  try {
+    // A reader of its own does not hold up the writer.
+    SQLite::Database reader(path().c_str(), SQLite::OPEN_READONLY | SQLite::OPEN_URI, kBusyTimeoutMs);
+    write_copy(reader, destination, [&] { keep_watch(); });
+  } catch (const SQLite::Exception& error) {
+    explain(error, path());
+  }
 }
 
 SQLite::Statement& Connection::statement(const char* sql) {

@@ -1,15 +1,16 @@
 #include "db/lab_file.hpp"
 
 #include <SQLiteCpp/VariadicBind.h>
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include "db/connection.hpp"
+#include "db/disk/copies.hpp"
 #include "db/item_blocks.hpp"
 
 namespace leadline::db {
 namespace {
+
+constexpr std::size_t kDailyBackupsKept = 5;
 
 /// The statement, with these values for its parameters.
 SQLite::Statement& bound(Connection& connection, const char* sql, const auto&... values) {
@@ -92,13 +93,6 @@ void insert_commit(Connection& connection, std::int64_t study, const Commit& com
           robot.name, robot.trial_study, robot.trial_request, robot.faults, robot.waiting_study, robot.waiting_reason)
         .exec();
   }
-}
-
-void sync_to_disk(const std::filesystem::path& path) {
-  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  const bool synced = fsync(descriptor) == 0;
-  close(descriptor);
-  if (!synced) throw std::runtime_error(fmt::format("{} could not be written to disk.", path.string()));
 }
 
 }  // namespace
@@ -214,24 +208,23 @@ std::vector<TokenRow> LabFile::tokens() {
 }
 
 void LabFile::back_up(const std::filesystem::path& destination) {
-  namespace fs = std::filesystem;
-  if (fs::exists(destination)) {
+  if (std::filesystem::exists(std::filesystem::symlink_status(destination))) {
     throw std::invalid_argument(fmt::format("{} exists already; name a new file.", destination.string()));
   }
-  const fs::path draft = fmt::format("{}.{}.part", fs::absolute(destination).string(), gettid());
-  try {
-    // A reader of its own sees one moment of the file, and does not hold up the writer.
-    const SQLite::Database reader(connection_->path().string(), SQLite::OPEN_READONLY);
-    SQLite::Statement copy(reader, "VACUUM INTO ?");
-    copy.bind(1, draft.string());
-    copy.exec();
-  } catch (const SQLite::Exception& error) {
-    fs::remove(draft);
-    throw std::runtime_error(fmt::format("Cannot write {}: {}.", destination.string(), error.what()));
-  }
-  sync_to_disk(draft);
-  fs::rename(draft, destination);
-  sync_to_disk(draft.parent_path());
+  connection_->copy_to(destination);
 }
+
+void LabFile::back_up_daily(Time now) {
+  const BackupFolder folder(connection_->path());
+  const std::filesystem::path copy = folder.daily(std::chrono::floor<std::chrono::days>(now));
+  if (connection_->path().empty() || file_id(copy)) return;
+  if (select_all(*connection_, first_text, "SELECT name FROM studies LIMIT 1").empty()) return;
+  folder.create();
+  folder.check_room();
+  connection_->copy_to(copy);
+  folder.prune("daily", kDailyBackupsKept, copy);
+}
+
+void LabFile::keep_watch() { connection_->keep_watch(); }
 
 }  // namespace leadline::db

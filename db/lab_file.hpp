@@ -6,29 +6,15 @@
 #include <functional>
 #include <memory>
 #include <optional>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
+#include "db/failures.hpp"
 #include "db/log_row.hpp"
 
 namespace leadline::db {
 
 using Time = std::chrono::sys_time<std::chrono::milliseconds>;
-
-/// Another process holds the lab file.
-struct Held : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
-
-/// A write found no room. Nothing of it was stored.
-struct DiskFull : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
-
-struct NameTaken : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
 
 struct StudyRow {
   std::int64_t id = 0;
@@ -114,12 +100,12 @@ struct TokenRow {
 
 class Connection;
 
-/// The SQLite database of a lab. Every write is on disk when it returns, or else throws and has changed nothing.
-/// Safe to share between threads.
+/// The SQLite database of a lab. Every write is on disk when it returns, or else throws and has changed nothing,
+/// though one that throws Displaced may be in the file that has gone. Safe to share between threads.
 class LabFile {
  public:
   /// Holds the file until destroyed, creating or migrating it. An empty path gives a lab in memory.
-  /// Throws Held, or std::invalid_argument for a foreign, newer, damaged or read-only file, which it leaves untouched.
+  /// Throws Held, or Unusable for a file that it then leaves untouched. On a full disk it opens, and can be read.
   explicit LabFile(const std::filesystem::path& path);
   ~LabFile();
 
@@ -154,6 +140,12 @@ class LabFile {
 
   /// A consistent copy, made while writes go on. Refuses to replace a file.
   void back_up(const std::filesystem::path& destination);
+  /// Makes the copy for this day in LAB.backups, unless it is there or the lab has no study, and keeps the last few.
+  void back_up_daily(Time now);
+
+  /// For a process that holds the file for long, to call several times a second. Throws Displaced as a write would, and
+  /// moves the journal into the file once writes have paused, so that the file is whole by itself.
+  void keep_watch();
 
  private:
   std::unique_ptr<Connection> connection_;

@@ -101,6 +101,10 @@ CREATE TABLE results (
 CREATE TRIGGER results_are_not_edited BEFORE UPDATE ON results BEGIN SELECT RAISE(ABORT, 'results stay as issued'); END;
 CREATE TRIGGER results_are_not_cut BEFORE DELETE ON results BEGIN SELECT RAISE(ABORT, 'results stay as issued'); END;
 
+-- Where the file was last held, and what ties its journal to it. The last three columns are also read without SQLite.
+CREATE TABLE journal_mark (path TEXT NOT NULL, label TEXT NOT NULL, previous TEXT NOT NULL, latest TEXT NOT NULL);
+INSERT INTO journal_mark VALUES ('', '', '', '0000000000000000');
+
 CREATE TABLE caches (
   study_id INTEGER PRIMARY KEY REFERENCES studies,
   bytes BLOB NOT NULL

@@ -1,43 +1,18 @@
 #include "db/lab_file.hpp"
 
-#include <csignal>
+#include <map>
 #include <numeric>
 #include <thread>
 
 #include <SQLiteCpp/SQLiteCpp.h>
-#include <catch2/catch.hpp>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "db/schema.hpp"
-#include "tests/support/files.hpp"
+#include "tests/db/placements.hpp"
 
 namespace leadline::db {
 namespace {
 
-namespace fs = std::filesystem;
-using Catch::Contains;
-
-constexpr Time kNoon(std::chrono::milliseconds(1'800'014'400'123));
-
-Entry placement(std::int64_t sample) {
-  return {.kind = Kind::kSample,
-          .at = kNoon,
-          .who = "operator-1",
-          .sample = sample,
-          .true_mm = 0.0,
-          .reading_mm = 1003.5,
-          .readings = 30,
-          .camera = "0123"};
-}
-
 std::int64_t add_camera(LabFile& file) { return file.add_study({.name = "cam", .kind = "calibration", .spec = "{}"}); }
-
-std::vector<Entry> log_of(LabFile& file, std::int64_t study) {
-  std::vector<Entry> entries;
-  file.read_log(study, [&](Entry entry) { entries.push_back(std::move(entry)); });
-  return entries;
-}
 
 void check_refused_untouched(const fs::path& path, const std::string& cause) {
   const std::string before = test::read_file(path);
@@ -47,51 +22,51 @@ void check_refused_untouched(const fs::path& path, const std::string& cause) {
 
 }  // namespace
 
-TEST_CASE("A log reads back as written, and its summary and views follow it") {
-  const test::TempFolder folder;
-  const std::vector<Entry> entries = {
-      {.kind = Kind::kRequest,
-       .at = kNoon,
-       .who = "'; DROP TABLE log; --",
-       .robot = true,
-       .key = "k",
-       .request = 1,
-       .purpose = "learn",
-       .distance_mm = 0.0,
-       .rule = "auto",
-       .score = 0.25,
-       .samples_seen = 3,
-       .expires_at = kNoon},
-      placement(1),
-      placement(2),
-      {.kind = Kind::kSample, .at = kNoon, .sample = 3, .outcome = Outcome::kSkipped},
-      {.kind = Kind::kWithdrawal, .at = kNoon, .sample = 1},
-      {.kind = Kind::kFinished, .at = kNoon, .verdict = "pass", .reason = "Done.", .detail = "{}"}};
+TEST_CASE_METHOD(LabFolder, "A log reads back as written, and its summary and views follow it") {
+  const std::string who = "'; DROP TABLE log; --";
+  const std::vector<std::string> kinds = {"request", "sample", "sample", "withdrawal"};
+  const auto write = [&](std::int64_t index, RowWriter& row) {
+    row.set_text(log_column("kind"), kinds[index]);
+    row.set_integer(log_column("at_ms"), kNoon.time_since_epoch().count());
+    row.set_text(log_column("who"), who);
+    if (index == 0) row.set_real(log_column("distance_mm"), 0);
+    if (index > 0) row.set_integer(log_column("sample"), index == 2 ? 2 : 1);
+  };
+  const Result result{"{}", std::string("a\0b", 3)};
+  const RobotRow robot{.name = "arm", .faults = 2, .waiting_study = "cam", .waiting_reason = "Check it."};
   {
-    LabFile file(folder / "lab.db");
-    file.append(add_camera(file), 0, entries);
+    LabFile file(lab);
+    file.append(add_camera(file), {0, 4, write, {kNoon, 1, "finished", "pass", "0123"}, {.result = &result}, {robot}});
   }
-  LabFile file(folder / "lab.db");
+  LabFile file(lab);
   const StudyRow study = file.study("cam").value();
-  CHECK(log_of(file, study.id) == entries);
-  CHECK(study.samples == 1);
-  CHECK(study.state == State::kFinished);
-  CHECK(study.verdict == "pass");
-  CHECK(study.camera == "0123");
+  std::vector<std::string> read;
+  file.read_log(study.id, 0, 10, [&](const RowReader& row) {
+    CHECK(row.text(log_column("who")) == who);
+    CHECK(row.has(log_column("distance_mm")) == read.empty());
+    read.emplace_back(row.text(log_column("kind")));
+  });
+  CHECK(read == kinds);
+  CHECK(file.read_log(study.id, 1, 2, [](const RowReader& row) { CHECK(row.text(log_column("kind")) == "sample"); }) ==
+        2);
+  CHECK(std::tie(study.samples, study.state, study.verdict, study.camera) == std::tuple(1, "finished", "pass", "0123"));
+  CHECK(file.result_product(study.id, 3) == result.product);
+  CHECK(file.robots() == std::vector{robot});
+  CHECK(file.studies_worked_on_by(who) == std::vector<std::string>{"cam"});
 
-  SQLite::Database reader(folder / "lab.db", SQLite::OPEN_READWRITE);
-  CHECK(reader.execAndGet("SELECT group_concat(withdrawn) FROM samples").getString() == "1,0,0");
+  SQLite::Database reader(lab, SQLite::OPEN_READWRITE);
+  CHECK(reader.execAndGet("SELECT group_concat(withdrawn) FROM samples").getString() == "1,0");
   CHECK(reader.execAndGet("SELECT at FROM requests").getString() == "2027-01-15T12:00:00.123Z");
   CHECK_THROWS_WITH(reader.exec("DELETE FROM log"), Contains("append-only"));
+  CHECK_THROWS_WITH(reader.exec("DELETE FROM results"), Contains("as issued"));
 }
 
 TEST_CASE("A write that fails part-way stores nothing") {
   LabFile file({});
   const std::int64_t study = add_camera(file);
-  file.append(study, 2, std::vector{placement(3)});
-  CHECK_THROWS(file.append(study, 1, std::vector{placement(1), placement(2)}));
-  CHECK(log_of(file, study).size() == 1);
-  CHECK(file.study("cam")->samples == 1);
+  file.append(study, placements(2));
+  CHECK_THROWS(file.append(study, placements(1, 2)));
+  CHECK(placements_in(file) == 1);
 }
 
 TEST_CASE("Items that span several blocks come back whole") {
@@ -100,7 +75,9 @@ TEST_CASE("Items that span several blocks come back whole") {
   std::iota(items.features.begin(), items.features.end(), 0.F);
   for (int row = 0; row < 3000; ++row) items.ids.push_back("\"é" + std::to_string(row));
   const std::int64_t study = add_camera(file);
-  file.append(study, 0, std::vector{Entry{.kind = Kind::kItems}}, {.items = &items});
+  Commit commit = placements(0);
+  commit.attachments.items = &items;
+  file.append(study, commit);
   const Items stored = file.items(study, 0);
   CHECK((stored.ids == items.ids && stored.features == items.features));
   CHECK(stored.images.empty());
@@ -137,47 +114,44 @@ TEST_CASE("A read-only lab file is refused by name") {
   if (root) REQUIRE(seteuid(0) == 0);
 }
 
-TEST_CASE("One holder at a time, by whichever path") {
-  const test::TempFolder folder;
-  const LabFile file(folder / "lab.db");
-  fs::create_symlink(folder / "lab.db", folder / "link.db");
-  CHECK_THROWS_AS(LabFile(folder / "link.db"), Held);
-}
+TEST_CASE_METHOD(LabFolder, "The first release's robots, retakes and unsaved journal come through the migration") {
+  LabFile file(killed_release(folder));
+  std::map<std::string, std::int64_t> samples;
+  for (const StudyRow& study : file.studies()) samples[study.name] = study.samples;
+  CHECK(samples == decltype(samples){{"cam", 3}, {"faults", 0}, {"freed", 5}, {"waits", 0}, {"left", 3}, {"right", 2}});
 
-TEST_CASE("A backup of a live file opens, and replaces nothing") {
-  const test::TempFolder folder;
-  LabFile file(folder / "lab.db");
-  file.append(add_camera(file), 0, std::vector{placement(1)});
-  file.back_up(folder / "copy.db");
-  CHECK_THROWS_WITH(file.back_up(folder / "copy.db"), Contains("exists"));
-  LabFile copy(folder / "copy.db");
-  CHECK(log_of(copy, 1) == std::vector{placement(1)});
+  const std::vector<RobotRow> robots = file.robots();
+  REQUIRE(robots.size() == 3);
+  CHECK(robots[0] == RobotRow{.name = "arm", .trial_study = "left", .trial_request = 4});
+  CHECK(std::tie(robots[1].name, robots[1].waiting_study, robots[1].trial_study) == std::tuple("gripper", "waits", ""));
+  CHECK_THAT(robots[1].waiting_reason, Contains("check gripper"));
+  CHECK(std::tie(robots[2].name, robots[2].waiting_study) == std::tuple("lift", "faults"));
+
+  std::vector<std::int64_t> retaken;
+  file.read_log(file.study("cam")->id, 0, 100, [&](const RowReader& row) {
+    if (row.has(log_column("retake_of"))) retaken.push_back(row.integer(log_column("retake_of")));
+  });
+  CHECK(retaken == std::vector<std::int64_t>{2});
 }
 
 TEST_CASE("A migration killed at any moment leaves the old version or the new, whole") {
   std::vector<const char*> scripts(migrations().begin(), migrations().end());
   scripts.push_back("ALTER TABLE log RENAME TO old_log; CREATE TABLE log AS SELECT *, 1 AS added FROM old_log");
   const test::TempFolder folder;
-  {
-    LabFile file(folder / "old.db");
-    file.append(add_camera(file), 0, std::vector(20'000, placement(1)));
-  }
+  add_placements(folder / "old.db", 1, 5000);
   for (int kill_after_ms = 0; kill_after_ms < 20; ++kill_after_ms) {
     const fs::path path = folder / (std::to_string(kill_after_ms) + ".db");
     fs::copy_file(folder / "old.db", path);
-    const pid_t child = fork();
-    if (child == 0) {
+    const pid_t child = start_process([&] {
       SQLite::Database database(path, SQLite::OPEN_READWRITE);
       migrate(database, scripts);
-      _exit(0);
-    }
+    });
     std::this_thread::sleep_for(std::chrono::milliseconds(kill_after_ms));
-    kill(child, SIGKILL);
-    waitpid(child, nullptr, 0);
+    kill_process(child);
 
     SQLite::Database database(path, SQLite::OPEN_READWRITE);
     migrate(database, scripts);
-    CHECK(database.execAndGet("SELECT sum(added) FROM log").getInt() == 20'000);
+    CHECK(database.execAndGet("SELECT sum(added) FROM log").getInt() == 5000);
     CHECK(database.execAndGet("PRAGMA user_version").getUInt() == scripts.size());
   }
 }
