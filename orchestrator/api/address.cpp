@@ -1,21 +1,34 @@
 #include "orchestrator/api/address.hpp"
 
-#include <cstdio>
+#include <array>
 #include <cstdlib>
-#include <memory>
 #include <stdexcept>
 
-#include <fcntl.h>
+#include <boost/url/parse.hpp>
+#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "orchestrator/api/codec.hpp"
 #include "orchestrator/api/files.hpp"
-#include "orchestrator/api/json.hpp"
 
 namespace leadline {
 
 namespace fs = std::filesystem;
+
+/// What LAB.address holds.
+struct AddressFile {
+  std::string url;
+  std::string token;
+  std::string machine;  ///< A lab file in a shared home is seen from several.
+};
+
+std::string machine_name() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
 
 fs::path default_lab_file() {
   const auto variable = [](const char* name) {
@@ -35,23 +48,27 @@ fs::path beside(const fs::path& lab_file, const std::string& ending) {
 // The service keeps its address file locked, so the file that a killed one leaves never sends a token to a port that
 // another program has since taken.
 std::optional<Address> find_service(const fs::path& lab_file) {
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(beside(lab_file, ".address").c_str(), "re"),
-                                                             std::fclose);
-  if (!file || flock(fileno(file.get()), LOCK_SH | LOCK_NB) == 0) return std::nullopt;
-  const Json address = Json::parse(file.get());
-  return Address{address.at("url"), address.at("token")};
+  const db::OpenFile file(beside(lab_file, ".address"), O_RDONLY);
+  if (!file || flock(file.descriptor(), LOCK_SH | LOCK_NB) == 0 || errno != EAGAIN) return std::nullopt;
+  const auto found = api::from_json<AddressFile>(Json::parse(file.read(0, file.size())), api::Reading::kReply);
+  const std::string host = boost::urls::parse_uri(found.url).value().host_address();
+  if ((host.starts_with("127.") || host == "::1") && !found.machine.empty() && found.machine != machine_name()) {
+    throw std::runtime_error(fmt::format("{} is served on the machine {}; work there, or stop that service.",
+                                         lab_file.string(), found.machine));
+  }
+  return Address{found.url, found.token};
 }
 
 PublishedAddress::PublishedAddress(const fs::path& lab_file, const Address& address)
     : file_(beside(lab_file, ".address")) {
-  write_file(file_, Json{{"url", address.url}, {"token", address.token}}.dump() + "\n", Readers::kOwner);
-  descriptor_ = open(file_.c_str(), O_RDONLY | O_CLOEXEC);
-  flock(descriptor_, LOCK_EX);
+  write_file(file_, json_text(api::to_json(AddressFile{address.url, address.token, machine_name()})) + "\n",
+             Readers::kOwner);
+  lock_ = db::OpenFile(file_, O_RDWR);  // NFS locks a file exclusively only if it is open to write.
+  flock(lock_.descriptor(), LOCK_EX);
 }
 
 PublishedAddress::~PublishedAddress() {
-  unlink(file_.c_str());
-  close(descriptor_);
+  if (lock_.is_at(file_)) unlink(file_.c_str());
 }
 
 }  // namespace leadline

@@ -4,6 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "db/disk/open_file.hpp"
+
 namespace leadline {
 
 /// Where the service of a lab file listens.
@@ -18,7 +20,10 @@ std::filesystem::path default_lab_file();
 /// The file beside `lab_file` whose name adds `ending`, whichever link the lab file is reached through.
 std::filesystem::path beside(const std::filesystem::path& lab_file, const std::string& ending);
 
-/// The owner's address, if a live process has published one.
+std::string machine_name();
+
+/// The owner's address, if a live process has published one. Throws where that is on another machine, whose
+/// loopback cannot be reached from this one.
 std::optional<Address> find_service(const std::filesystem::path& lab_file);
 
 /// Publishes a service's address, for its user alone, until destroyed.
@@ -31,7 +36,7 @@ class PublishedAddress {
 
  private:
   std::filesystem::path file_;
-  int descriptor_;
+  db::OpenFile lock_;
 };
 
 }  // namespace leadline

@@ -1,23 +1,22 @@
 #include "orchestrator/api/files.hpp"
 
 #include <array>
-#include <atomic>
 #include <cstdio>
 #include <memory>
 #include <stdexcept>
 #include <system_error>
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <unistd.h>
+
+#include "db/disk/draft_file.hpp"
 
 namespace leadline {
 namespace {
 
 using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
-std::string failure(std::string_view verb, const std::filesystem::path& path) {
-  return fmt::format("Cannot {} {}: {}.", verb, path.string(), std::generic_category().message(errno));
+std::string failure(std::string_view verb, const std::filesystem::path& path, int cause = errno) {
+  return fmt::format("Cannot {} {}: {}.", verb, path.string(), std::generic_category().message(cause));
 }
 
 bool put(std::string_view bytes, const File& file) {
@@ -54,16 +53,16 @@ void write_file(const std::filesystem::path& path, std::string_view bytes, Reade
     return;
   }
   if (fs::is_symlink(path) && fs::exists(path)) return write_file(fs::canonical(path), bytes, readers);
-  static std::atomic<unsigned> drafts = 0;
-  const std::string draft = fmt::format("{}.{}-{}.part", path.string(), getpid(), drafts++);
-  const int mode = readers == Readers::kOwner ? 0600 : 0666;
-  const int descriptor = open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-  if (descriptor < 0) throw std::invalid_argument(failure("write", path));
-  const File file(fdopen(descriptor, "wb"), std::fclose);
-  if (!put(bytes, file) || fsync(descriptor) != 0 || std::rename(draft.c_str(), path.c_str()) != 0) {
-    const std::string message = failure("write", path);
-    unlink(draft.c_str());
-    throw std::runtime_error(message);
+  try {
+    db::DraftFile draft(path, readers == Readers::kOwner ? 0600 : 0666);
+    draft.append(bytes);
+    draft.publish();
+  } catch (const std::system_error& error) {
+    const int cause = error.code().value();
+    if (cause == ENOSPC || cause == EDQUOT || cause == EFBIG || cause == EIO) {
+      throw std::runtime_error(failure("write", path, cause));
+    }
+    throw std::invalid_argument(failure("write", path, cause));
   }
 }
 

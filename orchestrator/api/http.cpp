@@ -1,5 +1,7 @@
 #include "orchestrator/api/http.hpp"
 
+#include <algorithm>
+
 #include <boost/url/encode.hpp>
 #include <boost/url/parse.hpp>
 #include <boost/url/rfc/unreserved_chars.hpp>
@@ -13,15 +15,39 @@ namespace leadline::api {
 namespace {
 
 constexpr std::string_view kNamePlace = "{name}";
+/// For a study, or one item's features or one placement's readings.
+constexpr std::size_t kMaxRecordBytes = std::size_t{4} << 20;
+/// For a few numbers and names.
+constexpr std::size_t kMaxPlainCallBytes = std::size_t{64} << 10;
 /// What a body may take once parsed.
 constexpr std::size_t kMaxParsedBytes = std::size_t{96} << 20;
 
 bool has_json_body(const Route& route) { return route.method == "POST" && route.upload == nullptr; }
 
+template <class... Arguments>
+bool is_any_of(const Route& route) {
+  return ((route.arguments == typeid(Arguments)) || ...);
+}
+
+/// nlohmann::json's destructor allocates as much again as a list holds, and ends the process if that fails.
+/// This empties a large value first, without allocating.
+struct LargeJson {
+  ~LargeJson() { empty(value); }  // NOLINT(bugprone-exception-escape): `empty` throws for no kind of value.
+
+  static void empty(Json& json) {
+    if (!json.is_structured()) return;
+    for (Json& element : json) empty(element);
+    json.clear();
+  }
+
+  Json value;
+};
+
 }  // namespace
 
 HttpCall to_http(Call call) {
   const Route& route = route_of(call);
+  route.check_arguments(call.arguments);
   const Json arguments = route.write_arguments(call.arguments);
   boost::urls::url url("/v1");
   for (std::size_t start = 0; start < route.path.size();) {
@@ -57,7 +83,7 @@ Target parse_target(std::string_view target) {
 
 const Route& find_route(std::string_view method, const Target& target) {
   for (const Route& route : routes()) {
-    if (route.path == target.path && route.method == method) return route;
+    if (route.path == target.path && route.method == (method == "HEAD" ? "GET" : method)) return route;
   }
   const std::string allowed = allowed_methods(target);
   if (allowed.empty()) throw not_found(fmt::format("There is no call {:.200}.", target.path));
@@ -67,18 +93,25 @@ const Route& find_route(std::string_view method, const Target& target) {
 std::string allowed_methods(const Target& target) {
   std::vector<std::string_view> methods;
   for (const Route& route : routes()) {
-    if (route.path == target.path) methods.push_back(route.method);
+    if (route.path == target.path) methods.push_back(route.method == "GET" ? "GET, HEAD" : route.method);
   }
+  if (target.path == kEventsPath) methods.emplace_back("GET");
   return fmt::format("{}", fmt::join(methods, ", "));
 }
 
-std::size_t max_body_bytes(const Route& route) { return route.upload != nullptr ? kMaxTableBytes : kMaxJsonBytes; }
+std::size_t max_body_bytes(const Route& route) {
+  if (route.upload != nullptr) return kMaxTableBytes;
+  if (is_any_of<Predict, Withdraw>(route)) return kMaxJsonBytes;
+  return is_any_of<Tell, Queue, CreateStudy, Amend, OrderRobot>(route) ? kMaxRecordBytes : kMaxPlainCallBytes;
+}
 
 Call read_call(const Route& route, const Target& target, std::string body, Caller caller) {
   Call call{.study = target.study, .caller = std::move(caller)};
   if (has_json_body(route) && !body.empty()) {
     if (!target.query.empty()) throw std::invalid_argument("Give the arguments in the body alone, not in the URL.");
-    call.arguments = route.read_arguments(parse_json(body, "The body", kMaxParsedBytes), false);
+    const LargeJson json{parse_json(body, "The body", kMaxParsedBytes)};
+    std::string().swap(body);
+    call.arguments = route.read_arguments(json.value, false);
     return call;
   }
   Json query = Json::object();
@@ -90,7 +123,9 @@ Call read_call(const Route& route, const Target& target, std::string body, Calle
 
 File write_reply(const Route& route, std::any reply) {
   if (route.write_reply == nullptr) return std::any_cast<File>(std::move(reply));
-  return {json_text(route.write_reply(reply)), kJsonType};
+  const LargeJson json{route.write_reply(reply)};
+  reply.reset();
+  return {json_text(json.value), kJsonType};
 }
 
 std::any read_reply(const Route& route, File reply) {

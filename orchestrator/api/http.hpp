@@ -24,7 +24,11 @@ struct HttpCall {
   const char* content_type = kJsonType;
 };
 
+/// Throws std::invalid_argument for text that JSON cannot carry, rather than send other text.
 HttpCall to_http(Call call);
+
+/// Below /v1/. It is a WebSocket, and so has no Route.
+inline constexpr std::string_view kEventsPath = "events";
 
 /// A URL, taken apart.
 struct Target {
@@ -36,11 +40,12 @@ struct Target {
 /// Throws a 404 Refusal outside /v1/.
 Target parse_target(std::string_view target);
 
-/// Throws a 404 or 405 Refusal.
+/// Takes HEAD for GET. Throws a 404 or 405 Refusal.
 const Route& find_route(std::string_view method, const Target& target);
 /// For an Allow header.
 std::string allowed_methods(const Target& target);
 
+/// Far less for the calls that need little.
 std::size_t max_body_bytes(const Route& route);
 
 /// Throws std::invalid_argument, naming the key.

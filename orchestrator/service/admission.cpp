@@ -1,10 +1,8 @@
 #include "orchestrator/service/admission.hpp"
 
-#include <array>
-
 #include <fmt/core.h>
-#include <unistd.h>
 
+#include "orchestrator/api/address.hpp"
 #include "orchestrator/formats/secrets.hpp"
 #include "orchestrator/formats/table/spelling.hpp"
 
@@ -20,10 +18,11 @@ std::string host_name(std::string_view host) {
 
 }  // namespace
 
+Refusal unauthorized() { return {401, "unauthorized", "Send a valid token, as `Authorization: Bearer TOKEN`."}; }
+
 Admission::Admission(const ServiceOptions& options, const Tokens& tokens)
     : tokens_(tokens), owner_digest_(digest(options.owner_token)), hosts_{"localhost", "127.0.0.1", "::1"} {
-  std::array<char, 256> machine{};
-  if (gethostname(machine.data(), machine.size() - 1) == 0) hosts_.insert(fold_case(machine.data()));
+  hosts_.insert(fold_case(machine_name()));
   for (const std::string& host : options.allowed_hosts) hosts_.insert(host_name(host));
 }
 
@@ -48,7 +47,7 @@ api::Caller Admission::admit(const Credentials& credentials) {
     throw forbidden("Calls from another origin are refused.");
   }
   const std::optional<api::Caller> caller = identify(credentials.authorization);
-  if (!caller) throw Refusal(401, "unauthorized", "Send a valid token, as `Authorization: Bearer TOKEN`.");
+  if (!caller) throw unauthorized();
   if (caller->role == api::Role::kOwner) return *caller;
 
   Allowance& allowance = allowances_[caller->name];

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "orchestrator/api/refusal.hpp"
 #include "orchestrator/lab/tokens.hpp"
 #include "orchestrator/service/service.hpp"
 
@@ -19,12 +20,14 @@ struct Credentials {
   std::string local_address;  ///< The address that the client connected to.
 };
 
-/// Decides who may call, before any body is read. For the network thread alone.
+Refusal unauthorized();
+
+/// Decides who may call, before any body is read.
 class Admission {
  public:
   Admission(const ServiceOptions& options, const Tokens& tokens);
 
-  /// Throws a 401, 403 or 429 Refusal.
+  /// Throws a 401, 403 or 429 Refusal. For the network thread alone.
   api::Caller admit(const Credentials& credentials);
 
   /// Whose token this is, unless it is wrong or revoked.

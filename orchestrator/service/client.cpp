@@ -10,24 +10,55 @@
 #include <boost/beast/http/string_body.hpp>
 #include <boost/beast/http/write.hpp>
 #include <boost/url/parse.hpp>
-#include <fmt/core.h>
 #include <poll.h>
+#include <spdlog/spdlog.h>
 
 namespace leadline {
 
 namespace http = boost::beast::http;
 
+/// One connection, and the exchange that is under way on it.
 struct Client::Link {
-  explicit Link(const std::string& url) {
-    const auto parts = boost::urls::parse_uri(url);
-    if (!parts) throw std::invalid_argument(fmt::format("{} is not the URL of a service.", url));
-    host = parts->encoded_host_and_port();
-    boost::system::error_code error;
-    if (socket.connect({boost::asio::ip::make_address(parts->host_address()), parts->port_number()}, error)) {
-      throw NoService(fmt::format("No service answers at {}: {}.", url, error.message()));
-    }
-    socket.set_option(boost::asio::ip::tcp::no_delay(true));
+  using Error = boost::system::error_code;
+
+  explicit Link(const Address& address) {
+    const auto url = boost::urls::parse_uri(address.url);
+    if (!url) throw std::invalid_argument(fmt::format("{} is not the URL of a service.", address.url));
+    endpoint = {boost::asio::ip::make_address(url->host_address()), url->port_number()};
+    request.set(http::field::host, std::string(url->encoded_host_and_port()));
+    request.set(http::field::authorization, "Bearer " + address.token);
     buffer.reserve(1 << 16);
+  }
+
+  /// `call` must outlive the exchange.
+  void start(const api::HttpCall& call) {
+    request.method(http::string_to_verb(call.method));
+    request.target(call.target);
+    request.set(http::field::content_type, call.content_type);
+    request.body() = call.body;
+    request.prepare_payload();
+    parser.emplace().body_limit(UINT64_MAX);
+    io.restart();
+    if (connected) return exchange();
+    socket.async_connect(endpoint, [this](Error failure) {
+      if ((error = failure)) return;
+      connected = true;
+      socket.set_option(boost::asio::ip::tcp::no_delay(true));
+      exchange();
+    });
+  }
+
+  /// A refusal may have come although the body could not all be sent.
+  void exchange() {
+    http::async_write(socket, request, [this](Error, std::size_t) {
+      http::async_read(socket, buffer, *parser, [this](Error failure, std::size_t) { error = failure; });
+    });
+  }
+
+  /// Returns whether the exchange has ended.
+  bool run_for(std::chrono::milliseconds time) {
+    io.run_for(time);
+    return io.stopped();
   }
 
   /// Between calls there is nothing to read, unless the service has hung up.
@@ -36,43 +67,65 @@ struct Client::Link {
     return poll(&input, 1, 0) > 0;
   }
 
-  std::string host;
-  boost::asio::io_context io;
-  boost::asio::ip::tcp::socket socket{io};
+  http::request<http::span_body<const char>> request;
+  std::optional<http::response_parser<http::string_body>> parser;
   boost::beast::flat_buffer buffer;
+  boost::asio::io_context io{1};
+  boost::asio::ip::tcp::socket socket{io};
+  boost::asio::ip::tcp::endpoint endpoint;
+  bool connected = false;
+  Error error;
 };
 
-Client::Client(Address address) : address_(std::move(address)) {}
+Client::Client(Address address, std::chrono::seconds patience) : address_(std::move(address)), patience_(patience) {}
 Client::~Client() = default;
 
 std::any Client::perform(Call call) {
   const api::Route& route = api::route_of(call);
   const api::HttpCall spelt = api::to_http(std::move(call));
   std::unique_ptr<Link> link = std::move(link_);
-  if (!link || link->closed()) link = std::make_unique<Link>(address_.url);
-
-  http::request<http::span_body<const char>> request(http::string_to_verb(spelt.method), spelt.target, 11);
-  request.set(http::field::host, link->host);
-  request.set(http::field::authorization, "Bearer " + address_.token);
-  request.set(http::field::content_type, spelt.content_type);
-  request.body() = spelt.body;
-  request.prepare_payload();
-
-  http::response_parser<http::string_body> parser;
-  parser.body_limit(UINT64_MAX);
-  boost::system::error_code error;
-  http::write(link->socket, request, error);
-  if (!error) http::read(link->socket, link->buffer, parser, error);
-  if (error) {
+  if (!link || link->closed()) link = std::make_unique<Link>(address_);
+  link->start(spelt);
+  await(*link);
+  if (!link->connected)
+    throw NoService(fmt::format("No service answers at {}: {}.", address_.url, link->error.message()));
+  if (link->error) {
     throw std::runtime_error(fmt::format(
-        "The service went away in mid-call ({}); see `leadline status` for what it stored.", error.message()));
+        "The service went away in mid-call ({}); see `leadline status` for what it stored.", link->error.message()));
   }
-  http::response<http::string_body> response = parser.release();
+  http::response<http::string_body> response = link->parser->release();
   if (response.keep_alive()) link_ = std::move(link);
 
-  if (response.result() != http::status::ok)
+  if (response.result() != http::status::ok) {
     throw api::read_refusal(static_cast<int>(response.result_int()), response.body());
+  }
   return api::read_reply(route, {std::move(response.body()), std::string(response[http::field::content_type])});
+}
+
+// A service that is busy still refuses an unknown call at once, which one that is suspended does not. Silence is
+// counted in steps rather than by the clock, since this process may be suspended too.
+void Client::await(Link& link) const {
+  using namespace std::chrono_literals;
+  constexpr auto kSilenceBeforeNotice = 2s;
+  const api::HttpCall unknown_call{"GET", "/"};
+  std::optional<Link> probe;
+  for (auto silence = 0s; !link.run_for(1s);) {
+    if (!probe) {
+      probe.emplace(address_).start(unknown_call);
+      silence = 0s;
+    }
+    if (probe->run_for(10ms)) {
+      probe.reset();
+    } else if (++silence >= patience_) {
+      throw std::runtime_error(
+          fmt::format("The service at {} has not responded for {} s. If it was suspended with Ctrl-Z, bring it back "
+                      "with `fg`. It may "
+                      "then still carry out this call; see `leadline status`.",
+                      address_.url, silence.count()));
+    } else if (silence == kSilenceBeforeNotice) {
+      spdlog::warn("The service at {} does not respond; it may be suspended. Waiting for it.", address_.url);
+    }
+  }
 }
 
 }  // namespace leadline

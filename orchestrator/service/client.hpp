@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <memory>
 #include <stdexcept>
 
@@ -14,17 +15,23 @@ struct NoService : std::runtime_error {
 };
 
 /// A lab's operations over HTTP, on one connection that is opened as needed. A failure comes back as the Refusal that
-/// the service gave. Use from one thread at a time.
+/// the service gave. A call may take any time, but throws once the service shows no sign of life for `patience`.
+/// Use from one thread at a time.
 class Client : public Operations {
  public:
-  explicit Client(Address address);
+  explicit Client(Address address, std::chrono::seconds patience = std::chrono::seconds(15));
   ~Client() override;
 
   std::any perform(Call call) override;
 
  private:
   struct Link;
+
+  /// Runs the link until its exchange ends.
+  void await(Link& link) const;
+
   Address address_;
+  std::chrono::seconds patience_;
   std::unique_ptr<Link> link_;
 };
 

@@ -1,56 +1,55 @@
+#include <thread>
+
 #include <boost/asio/post.hpp>
 #include <boost/asio/redirect_error.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http/read.hpp>
 #include <boost/beast/http/write.hpp>
 #include <boost/beast/websocket/rfc6455.hpp>
-#include <spdlog/spdlog.h>
+#include <fmt/core.h>
 
 #include "orchestrator/api/http.hpp"
-#include "orchestrator/lab/errors.hpp"
 #include "orchestrator/service/network.hpp"
+#include "orchestrator/service/responses.hpp"
 
 namespace leadline {
 namespace {
 
 using namespace std::chrono_literals;
 using asio::use_awaitable;
-using HttpResponse = http::response<http::string_body>;
 
-constexpr std::size_t kMaxConnections = 512;
 constexpr auto kMaxSilence = 30s;
 constexpr auto kMaxIdle = 10min;
 constexpr std::size_t kReadBytes = 1 << 16;
 
-HttpResponse response_of(api::File reply, int status = 200) {
-  HttpResponse response(static_cast<http::status>(status), 11);
-  response.set(http::field::content_type, reply.content_type);
-  response.set("X-Content-Type-Options", "nosniff");
-  if (status == 401) response.set(http::field::www_authenticate, "Bearer");
-  response.body() = std::move(reply.bytes);
-  response.prepare_payload();
-  return response;
-}
-
-HttpResponse response_of(const std::exception& error) {
-  const Refusal refusal = refusal_of(error);
-  if (refusal.status >= 500) spdlog::error("{}", refusal.what());
-  return response_of({api::write_refusal(refusal), api::kJsonType}, refusal.status);
-}
-
 Refusal body_too_large(std::size_t limit) {
-  return {413, "too_large", fmt::format("This call's body may be at most {} MB.", limit >> 20)};
+  const bool small = limit < std::size_t{1} << 20;
+  return too_large(
+      fmt::format("This call's body may be at most {} {}.", limit >> (small ? 10 : 20), small ? "kB" : "MB"));
+}
+
+/// A call that has been carried out must get its reply, so this waits for memory if it must.
+template <class Function>
+void post_without_fail(const asio::any_io_executor& executor, const Function& function) {
+  while (true) {
+    try {
+      return asio::post(executor, function);
+    } catch (const std::bad_alloc&) {
+      std::this_thread::sleep_for(10ms);
+    }
+  }
 }
 
 class Connection {
  public:
-  Connection(Network& network, beast::tcp_stream& stream) : network_(network), stream_(stream) {}
+  Connection(Network& network, Peer& peer) : network_(network), peer_(peer), stream_(peer.stream) {}
 
   asio::awaitable<void> run() {
     // A client must show its token soon. Once it has, it may rest between calls.
     for (std::chrono::seconds patience = kMaxSilence; !network_.stopping; patience = kMaxIdle) {
       parser_.emplace();
       parser_->body_limit(UINT64_MAX);
+      target_ = {};
       std::optional<HttpResponse> response;
       try {
         stream_.expires_after(patience);
@@ -60,13 +59,16 @@ class Connection {
       } catch (const boost::system::system_error&) {
         throw;
       } catch (const std::exception& error) {
-        response = response_of(error);
+        response = response_of(error, false);
       }
-      const bool stays =
-          parser_->is_done() && parser_->keep_alive() && response->result_int() != 401 && response->result_int() != 503;
+      const unsigned status = response->result_int();
+      if (status == 405) response->set(http::field::allow, api::allowed_methods(target_));
+      const bool stays = peer_.place && parser_->is_done() && parser_->keep_alive() && status != 401 && status != 503;
       response->keep_alive(stays);
+      std::string().swap(parser_->get().body());
       co_await send(*response);
-      network_.answering.erase(&stream_);
+      reply_held_.reset();
+      peer_.answering = false;
       if (!stays) break;
     }
     if (!network_.stopping) co_await part();
@@ -80,7 +82,6 @@ class Connection {
   }
 
   asio::awaitable<void> read_body(std::size_t limit) {
-    if (parser_->content_length().value_or(0) > limit) throw body_too_large(limit);
     if (parser_->is_done()) co_return;
     parser_->body_limit(limit);
     if (beast::iequals(parser_->get()[http::field::expect], "100-continue")) {
@@ -108,61 +109,88 @@ class Connection {
 
   /// Nothing once the connection has been an event stream.
   asio::awaitable<std::optional<HttpResponse>> answer() {
-    if (network_.connections.size() > kMaxConnections) {
-      throw Refusal(503, "busy", fmt::format("The service has its limit of {} connections.", kMaxConnections));
-    }
     HttpRequest& request = parser_->get();
     const api::Caller caller = admit(request);
-    const api::Target target = api::parse_target(request.target());
-    if (request.method() == http::verb::get && target.path == "events") {
+    target_ = api::parse_target(request.target());
+    if (request.method() == http::verb::get && target_.path == api::kEventsPath) {
       if (!beast::websocket::is_upgrade(request)) throw std::invalid_argument("Open `events` as a WebSocket.");
       co_await stream_events(network_, stream_, parser_->release(), caller);
       co_return std::nullopt;
     }
-    const api::Route& route = api::find_route(request.method_string(), target);
+    const api::Route& route = api::find_route(request.method_string(), target_);
     api::check_access(route, caller);
-    co_await read_body(api::max_body_bytes(route));
-    const bool own_lane = target.study.empty() || waits_for_camera(route.arguments);
-    const std::string lane = own_lane ? fmt::format("{}/{}", route.id, target.study) : target.study;
-    std::function<api::File()> work = [&] {
-      std::any reply = network_.lab.perform(api::read_call(route, target, std::move(request.body()), caller));
-      if (auto* const service = std::any_cast<api::ServiceInfo>(&reply)) {
-        service->listeners = network_.listeners;
-        service->exits_when_idle = network_.options.exits_when_idle;
-      }
-      return api::write_reply(route, std::move(reply));
-    };
-    co_return co_await in_lane(lane, std::move(work));
+
+    const std::size_t limit = api::max_body_bytes(route);
+    const std::size_t size = parser_->is_done() ? 0 : parser_->content_length().value_or(limit);
+    if (size > limit) throw body_too_large(limit);
+    const Share::Claim room = co_await share_->room_for_body(size);
+    co_await read_body(limit);
+
+    peer_.answering = true;
+    const bool own_lane = target_.study.empty() || waits_for_camera(route.arguments);
+    const std::string lane = own_lane ? fmt::format("{}/{}", route.id, target_.study) : target_.study;
+    const Share::Claim turn = co_await share_->turn_in(lane);
+    HttpResponse response = co_await in_lane(lane, route, caller);
+    reply_held_ = share_->hold_reply(response.body().size());
+    co_return response;
   }
 
+  /// Also gives the connection its place among those of its token.
   api::Caller admit(const HttpRequest& request) {
-    return network_.admission.admit({std::string(request[http::field::host]), std::string(request[http::field::origin]),
-                                     std::string(request[http::field::authorization]),
-                                     stream_.socket().local_endpoint().address().to_string()});
+    api::Caller caller = network_.admission.admit(
+        {std::string(request[http::field::host]), std::string(request[http::field::origin]),
+         std::string(request[http::field::authorization]), stream_.socket().local_endpoint().address().to_string()});
+    const bool owner = caller.role == api::Role::kOwner;
+    Share& share = network_.shares.try_emplace(owner ? "" : caller.name, stream_.get_executor(), owner).first->second;
+    if (peer_.place && &share == share_) return caller;
+    peer_.place.reset();
+    const auto admitted = std::ranges::count_if(network_.peers, [](const Peer& peer) { return peer.place != nullptr; });
+    if (std::cmp_greater_equal(admitted, kMaxConnections)) {
+      throw Refusal(503, "busy", fmt::format("The service has its limit of {} connections.", kMaxConnections));
+    }
+    peer_.place = share.connect();
+    share_ = &share;
+    return caller;
   }
 
   /// Parsing, working and writing JSON all happen off the network thread.
-  asio::awaitable<HttpResponse> in_lane(std::string lane, std::function<api::File()> work) {
-    network_.answering.insert(&stream_);
-    HttpResponse response;
+  asio::awaitable<HttpResponse> in_lane(const std::string& lane, const api::Route& route, const api::Caller& caller) {
+    std::optional<HttpResponse> response;
     const auto start = [&]<class Handler>(Handler resume) {
-      auto home = asio::prefer(stream_.get_executor(), asio::execution::outstanding_work.tracked);
+      const asio::any_io_executor home =
+          asio::prefer(stream_.get_executor(), asio::execution::outstanding_work.tracked);
       network_.lanes.post(lane, [&, home, resume = std::make_shared<Handler>(std::move(resume))] {
+        const Finally back([&] { post_without_fail(home, [resume] { (*resume)(); }); });
         try {
-          response = response_of(work());
+          response = response_of(perform(route, caller));
         } catch (const std::exception& error) {
-          response = response_of(error);
+          response = response_of(error, caller.role == api::Role::kOwner);
         }
-        asio::post(home, std::move(*resume));
       });
     };
     co_await asio::async_initiate<decltype(use_awaitable), void()>(start, use_awaitable);
-    co_return response;
+    if (!response) throw std::bad_alloc();
+    co_return std::move(*response);
+  }
+
+  api::File perform(const api::Route& route, const api::Caller& caller) {
+    HttpRequest& request = parser_->get();
+    Call call = api::read_call(route, target_, std::move(request.body()), caller);
+    // It may have been revoked while the call waited.
+    if (!network_.admission.identify(request[http::field::authorization])) throw unauthorized();
+    std::any reply = network_.lab.perform(std::move(call));
+    if (auto* const service = std::any_cast<api::ServiceInfo>(&reply)) {
+      service->listeners = network_.listeners;
+      service->exits_when_idle = network_.options.exits_when_idle;
+    }
+    return api::write_reply(route, std::move(reply));
   }
 
   asio::awaitable<void> send(HttpResponse& response) {
     http::response_serializer<http::string_body> serializer(response);
-    while (!serializer.is_done()) {
+    const bool header_alone = parser_->get().method() == http::verb::head;
+    serializer.split(header_alone);
+    while (!(header_alone ? serializer.is_header_done() : serializer.is_done())) {
       stream_.expires_after(network_.stopping ? 1s : kMaxSilence);
       co_await http::async_write_some(stream_, serializer, use_awaitable);
     }
@@ -177,15 +205,19 @@ class Connection {
   }
 
   Network& network_;
+  Peer& peer_;
   beast::tcp_stream& stream_;
+  Share* share_ = nullptr;
+  Share::Claim reply_held_;
+  api::Target target_;
   beast::flat_buffer buffer_{4 * kReadBytes};
   std::optional<http::request_parser<http::string_body>> parser_;
 };
 
 }  // namespace
 
-asio::awaitable<void> serve_connection(Network& network, beast::tcp_stream& stream) {
-  Connection connection(network, stream);
+asio::awaitable<void> serve_connection(Network& network, Peer& peer) {
+  Connection connection(network, peer);
   co_await connection.run();
 }
 

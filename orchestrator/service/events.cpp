@@ -24,8 +24,12 @@ struct Outbox {
 
   void push(std::string event) {
     if (stream == nullptr) return;
-    if (events.size() >= kMaxEventsBehind) return stream->close();
-    events.push_back(std::move(event));
+    if (missed_one || events.size() >= kMaxEventsBehind) return stream->close();
+    try {
+      events.push_back(std::move(event));
+    } catch (const std::bad_alloc&) {
+      stream->close();
+    }
     arrival.cancel();
   }
 
@@ -37,6 +41,7 @@ struct Outbox {
   beast::tcp_stream* stream;
   asio::steady_timer arrival;
   std::deque<std::string> events;
+  std::atomic<bool> missed_one = false;
 };
 
 /// Reading is what answers pings and notices a close.
@@ -72,11 +77,15 @@ asio::awaitable<void> stream_events(Network& network, beast::tcp_stream& stream,
   using asio::experimental::awaitable_operators::operator&&;
   // Listening starts before the handshake ends, so a client misses nothing that happens once it is connected.
   const auto outbox = std::make_shared<Outbox>(stream);
-  const std::shared_ptr<void> closer(nullptr, [&](void*) { outbox->close(); });
-  const Lab::Subscription subscription =
-      network.lab.listen(std::move(caller), [outbox, home = stream.get_executor()](const api::Event& event) {
-        asio::post(home, [outbox, text = api::write_event(event)]() mutable { outbox->push(std::move(text)); });
-      });
+  const Finally closer([&] { outbox->close(); });
+  const auto relay = [outbox, home = stream.get_executor()](const api::Event& event) {
+    try {
+      asio::post(home, [outbox, text = api::write_event(event)]() mutable { outbox->push(std::move(text)); });
+    } catch (const std::bad_alloc&) {
+      outbox->missed_one = true;  // The change is stored, so its caller must not be told of a failure.
+    }
+  };
+  const Lab::Subscription subscription = network.lab.listen(std::move(caller), relay);
 
   stream.expires_never();
   WebSocket socket(stream);
@@ -86,9 +95,9 @@ asio::awaitable<void> stream_events(Network& network, beast::tcp_stream& stream,
   co_await socket.async_accept(upgrade, asio::use_awaitable);
 
   ++network.listeners;
+  const Finally counted([&] { --network.listeners; });
   const std::string authorization(upgrade[http::field::authorization]);
   co_await (ignore_input(socket, *outbox) && send_events(socket, *outbox, network.admission, authorization));
-  --network.listeners;
 }
 
 }  // namespace leadline

@@ -4,6 +4,8 @@
 
 #include <spdlog/spdlog.h>
 
+#include "db/backups.hpp"
+
 namespace leadline {
 namespace {
 
@@ -15,8 +17,7 @@ constexpr int kPollsBeforeNotice = 400;
 LabAccess::LabAccess(AccessOptions options) : options_(std::move(options)) {
   namespace fs = std::filesystem;
   if (options_.create) {
-    std::error_code reported_on_opening;
-    fs::create_directories(fs::absolute(options_.file).parent_path(), reported_on_opening);
+    db::make_folders_for(options_.file);
   } else if (!fs::exists(options_.file)) {
     throw std::invalid_argument(fmt::format(
         "There is no lab file {}; name one with --db, or start one with `leadline new`.", options_.file.string()));
@@ -34,7 +35,8 @@ void LabAccess::reach() {
     try {
       return hold();
     } catch (const db::Held& held) {
-      if (polls == kPollsBeforeNotice) spdlog::info("{} Waiting for it.", held.what());
+      if (polls == kPollsBeforeNotice)
+        spdlog::info("{} Waiting for it; if it was suspended with Ctrl-Z, bring it back with `fg`.", held.what());
       std::this_thread::sleep_for(kTurnPoll);
     }
   }

@@ -14,7 +14,7 @@ class Lanes {
   /// Waits for all work.
   ~Lanes();
 
-  /// `work` must not throw.
+  /// What `work` throws is logged.
   void post(const std::string& lane, std::function<void()> work);
   /// Does nothing if the lane has work, waiting or running, that was posted this way.
   void post_unless_pending(const std::string& lane, std::function<void()> work);

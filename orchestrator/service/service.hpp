@@ -17,7 +17,7 @@ struct ServiceOptions {
   bool exits_when_idle = false;  ///< Only reported to clients. Whoever owns the service acts on `idle`.
 };
 
-/// Serves a lab over HTTP, and keeps its schedules and robots going, on threads of its own.
+/// Serves a lab over HTTP, and keeps its schedules, robots and daily backups going, on threads of its own.
 class Service {
  public:
   /// Is listening when it returns.
@@ -29,6 +29,9 @@ class Service {
 
   /// No client is connected or holds a lease, and no campaign has a schedule still to keep.
   bool idle();
+
+  /// Throws db::Displaced once the lab file has been moved, deleted or replaced. The service should then be ended.
+  void check() const;
 
  private:
   struct Parts;
