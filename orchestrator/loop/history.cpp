@@ -1,4 +1,4 @@
-#include "orchestrator/lab/study_log.hpp"
+#include "orchestrator/loop/history.hpp"
 
 #include <fmt/core.h>
 
@@ -7,52 +7,92 @@
 namespace leadline {
 namespace {
 
-template <class List>
-auto& numbered(List& list, std::int64_t number, std::string_view what) {
+auto& numbered(auto& list, std::int64_t number, std::string_view what) {
   if (number < 1 || number > std::ssize(list)) throw not_found(fmt::format("This study has no {} {}.", what, number));
   return list[number - 1];
 }
 
 }  // namespace
 
-const db::Entry& StudyLog::add(db::Entry entry) {
-  const db::Entry& added = entries_.emplace_back(std::move(entry));
-  if (!added.key.empty()) keys_[{added.kind, added.who, added.key}].push_back(&added);
-  switch (added.kind) {
-    case db::Kind::kRequest:
-      requests_.push_back({&added, entries_.size() - 1, added.expires_at});
-      open_.insert(added.request);
-      break;
-    case db::Kind::kRenewal:
-      requests_.at(added.request - 1).expires_at = added.expires_at;
-      break;
-    case db::Kind::kRelease:
-      open_.erase(added.request);
-      break;
-    case db::Kind::kSample:
-      samples_.push_back({&added});
-      if (added.is_answer()) ++count_;
-      if (added.request != 0) requests_.at(added.request - 1).sample = added.sample;
-      open_.erase(added.request);
-      break;
-    case db::Kind::kWithdrawal:
-      if (sample(added.sample).counts()) --count_;
-      samples_.at(added.sample - 1).withdrawal = &added;
-      break;
-    default:
-      if (db::state_after(added.kind)) change_ = &added;
+void History::apply(const Entry& entry) {
+  std::visit([&](const auto& event) { on(event, entry); }, entry.event);
+  if (auto change = state_change(entry)) {
+    change_ = std::move(*change);
+    change_.position = length_;
   }
-  return added;
+  last_entry_at_ = entry.at;
+  ++length_;
 }
 
-const Request& StudyLog::request(std::int64_t number) const { return numbered(requests_, number, "request"); }
-const Sample& StudyLog::sample(std::int64_t number) const { return numbered(samples_, number, "sample"); }
+void History::on(const event::Asked& asked, const Entry& entry) {
+  requests_.push_back({asked, entry.by, entry.at, length_});
+  leases_.lend(asked.request, {entry.by.name, asked.expires_at});
+  if (asked.retake_of) sample(*asked.retake_of).withdrawal->retake = asked.request;
+  remember_key(entry, asked.request);
+}
 
-std::span<const db::Entry* const> StudyLog::keyed(db::Kind kind, const std::string& who, const std::string& key) const {
-  if (key.empty()) return {};
-  const auto found = keys_.find({kind, who, key});
+void History::on(const event::Renewed& renewed, const Entry& /*entry*/) {
+  Request& request = numbered(requests_, renewed.request, "request");
+  request.expires_at = renewed.expires_at;
+  leases_.lend(renewed.request, {request.by.name, request.expires_at});
+}
+
+void History::on(const event::Released& released, const Entry& /*entry*/) { leases_.close(released.request); }
+
+void History::on(const event::Told& told, const Entry& entry) {
+  samples_.push_back({told, entry.by, entry.at});
+  add_to_count(samples_.back(), 1);
+  remember_key(entry, told.sample);
+  if (!told.request) return;
+  numbered(requests_, *told.request, "request").sample = told.sample;
+  leases_.close(*told.request);
+}
+
+void History::on(const event::Withdrawn& withdrawn, const Entry& entry) {
+  Sample& sample = numbered(samples_, withdrawn.sample, "sample");
+  add_to_count(sample, -1);
+  sample.withdrawal = std::make_unique<Sample::Withdrawal>(Sample::Withdrawal{entry.by.name, withdrawn.replaced});
+  remember_key(entry, withdrawn.sample);
+}
+
+void History::on(const event::Amended& amended, const Entry& entry) {
+  amendments_.push_back({entry.at, entry.by.name, amended.reason, amended.detail});
+}
+
+void History::on(const event::Queued& /*queued*/, const Entry& entry) { remember_key(entry, 0); }
+
+void History::remember_key(const Entry& entry, std::int64_t number) {
+  if (!entry.key.empty()) keys_[{entry.type(), entry.by.name, entry.key}].push_back(number);
+}
+
+void History::add_to_count(const Sample& sample, int sign) {
+  if (!sample.counts()) return;
+  count_ += sign;
+  if (sample.volunteered()) volunteered_ += sign;
+}
+
+const Request& History::request(std::int64_t number) const { return numbered(requests_, number, "request"); }
+const Sample& History::sample(std::int64_t number) const { return numbered(samples_, number, "sample"); }
+
+std::span<const std::int64_t> History::keyed(api::EventType type, const std::string& who,
+                                             const std::string& key) const {
+  const auto found = key.empty() ? keys_.end() : keys_.find({type, who, key});
   if (found == keys_.end()) return {};
   return found->second;
+}
+
+std::optional<StateChange> state_change(const Entry& entry) {
+  using enum api::State;
+  if (const auto* paused = entry.as<event::Paused>()) return {{kPaused, paused->reason, {}, entry.by, entry.at}};
+  if (const auto* resumed = entry.as<event::Resumed>()) return {{kActive, resumed->reason, {}, entry.by, entry.at}};
+  if (const auto* end = entry.as<event::Finished>()) return {{kFinished, end->reason, end->verdict, entry.by, entry.at}};
+  return std::nullopt;
+}
+
+event::Subject subject_of(const event::Answer& answer) {
+  if (const auto* placement = std::get_if<event::Placement>(&answer)) return event::Distance{placement->true_mm};
+  if (const auto* label = std::get_if<event::Label>(&answer)) return event::Item{label->item};
+  return std::get<event::NoAnswer>(answer).subject;
 }
 
 }  // namespace leadline

@@ -4,45 +4,69 @@
 #include <deque>
 #include <map>
 #include <optional>
-#include <set>
 #include <span>
 #include <string>
 #include <tuple>
 #include <vector>
 
-#include "db/entry.hpp"
+#include "orchestrator/loop/events.hpp"
+#include "orchestrator/loop/leases.hpp"
 
 namespace leadline {
 
-struct Request {
-  const db::Entry* asked = nullptr;
-  std::size_t position = 0;  ///< In the log.
-  std::optional<db::Time> expires_at;
-  std::int64_t sample = 0;  ///< The latest one told for it.
+struct Request : event::Asked {
+  Author by;
+  Time at;
+  std::int64_t position = 0;  ///< In the log.
+  std::int64_t sample = 0;    ///< The latest one told for it, if any.
 };
 
-struct Sample {
-  const db::Entry* told = nullptr;
-  const db::Entry* withdrawal = nullptr;
+struct Sample : event::Told {
+  struct Withdrawal {
+    std::string by;
+    bool replaced = false;
+    std::int64_t retake = 0;  ///< The request that asks again, if any.
+  };
 
-  /// A measurement or label that the model learns from.
-  bool counts() const { return withdrawal == nullptr && told->is_answer(); }
+  Author by;
+  Time at;
+  std::unique_ptr<Withdrawal> withdrawal;
+
+  /// A measurement or a label that stands.
+  bool counts() const { return !withdrawal && answered(); }
+  /// Sent by a token's holder without being asked.
+  bool volunteered() const { return by.token && !request; }
 };
 
-/// What a study's entries add up to, whatever its kind. Requests and samples are numbered from 1.
-class StudyLog {
+/// The latest change of a study's state.
+struct StateChange {
+  api::State state = api::State::kActive;
+  std::string reason;
+  std::optional<api::Verdict> verdict;
+  Author by;
+  Time at;
+  std::int64_t position = 0;
+
+  bool automatic() const { return by.name.empty(); }
+};
+
+/// What a study's entries add up to, whatever its kind. Requests and samples are numbered from 1, and never move.
+class History {
  public:
-  StudyLog() = default;
-  StudyLog(const StudyLog&) = delete;
-  StudyLog& operator=(const StudyLog&) = delete;
+  History() = default;
+  History(const History&) = delete;
+  History& operator=(const History&) = delete;
 
-  /// Returns the stored entry, which never moves.
-  const db::Entry& add(db::Entry entry);
+  void apply(const Entry& entry);
 
-  const std::deque<db::Entry>& entries() const { return entries_; }
-  const std::vector<Request>& requests() const { return requests_; }
-  const std::vector<Sample>& samples() const { return samples_; }
-  const std::set<std::int64_t>& open_requests() const { return open_; }
+  /// The number of entries.
+  std::int64_t length() const { return length_; }
+  std::optional<Time> last_entry_at() const { return last_entry_at_; }
+
+  const std::deque<Request>& requests() const { return requests_; }
+  const std::deque<Sample>& samples() const { return samples_; }
+  const Leases& leases() const { return leases_; }
+  const std::vector<api::Amendment>& amendments() const { return amendments_; }
 
   /// These throw a 404 Refusal for a number that has not been given out.
   const Request& request(std::int64_t number) const;
@@ -50,25 +74,44 @@ class StudyLog {
 
   std::int64_t next_request() const { return std::ssize(requests_) + 1; }
   std::int64_t next_sample() const { return std::ssize(samples_) + 1; }
-
-  /// How many samples count.
+  /// How many samples count, and how many of those were volunteered.
   std::int64_t count() const { return count_; }
+  std::int64_t volunteered() const { return volunteered_; }
 
-  db::State state() const { return change_ != nullptr ? *db::state_after(change_->kind) : db::State::kActive; }
-  /// The entry that set the state, if any.
-  const db::Entry* last_change() const { return change_; }
+  api::State state() const { return change_.state; }
+  const StateChange& last_change() const { return change_; }
 
-  /// What an earlier call with this client's key recorded.
-  std::span<const db::Entry* const> keyed(db::Kind kind, const std::string& who, const std::string& key) const;
+  /// The requests, or the sample, that an earlier call with this client's key was about.
+  std::span<const std::int64_t> keyed(api::EventType type, const std::string& who, const std::string& key) const;
 
  private:
-  std::deque<db::Entry> entries_;
-  std::vector<Request> requests_;
-  std::vector<Sample> samples_;
-  std::set<std::int64_t> open_;
-  std::map<std::tuple<db::Kind, std::string, std::string>, std::vector<const db::Entry*>> keys_;
+  void on(const event::Asked& asked, const Entry& entry);
+  void on(const event::Renewed& renewed, const Entry& entry);
+  void on(const event::Released& released, const Entry& entry);
+  void on(const event::Told& told, const Entry& entry);
+  void on(const event::Withdrawn& withdrawn, const Entry& entry);
+  void on(const event::Amended& amended, const Entry& entry);
+  void on(const event::Queued& queued, const Entry& entry);
+  void on(const auto& /*other*/, const Entry& /*entry*/) {}
+  void remember_key(const Entry& entry, std::int64_t number);
+  void add_to_count(const Sample& sample, int sign);
+
+  std::int64_t length_ = 0;
+  std::optional<Time> last_entry_at_;
+  std::deque<Request> requests_;
+  std::deque<Sample> samples_;
+  Leases leases_;
+  std::vector<api::Amendment> amendments_;
+  std::map<std::tuple<api::EventType, std::string, std::string>, std::vector<std::int64_t>> keys_;
   std::int64_t count_ = 0;
-  const db::Entry* change_ = nullptr;
+  std::int64_t volunteered_ = 0;
+  StateChange change_;
 };
+
+/// The change that the entry makes, if it makes one. Its position is not filled in.
+std::optional<StateChange> state_change(const Entry& entry);
+
+/// The distance or the item that a sample is about.
+event::Subject subject_of(const event::Answer& answer);
 
 }  // namespace leadline
