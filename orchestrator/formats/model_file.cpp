@@ -3,17 +3,30 @@
 #include <array>
 #include <charconv>
 
-#include <nlohmann/json.hpp>
-
-#include "orchestrator/api/checks.hpp"
 #include "orchestrator/api/files.hpp"
 #include "orchestrator/formats/stored_format.hpp"
+#include "planner/assessment/conformal.hpp"
 
 namespace leadline {
 namespace {
 
 constexpr StoredFormat kModelFormat{"leadline-model", 1, "export one from a labeling study"};
 constexpr std::size_t kMaxModelBytes = std::size_t{1} << 30;
+
+struct StoredModel {
+  std::string study;
+  std::vector<std::string> classes;
+  std::vector<api::Column> columns;
+  std::string model;
+  std::uint64_t seed = 0;
+  std::vector<float> centres;
+  std::vector<float> gains;
+  std::vector<float> rows;
+  std::vector<int> labels;
+  float distance_limit = 0;
+  float information_limit = 0;
+  std::optional<ConformalThreshold> conformal;
+};
 
 }  // namespace
 
@@ -26,61 +39,56 @@ double as_written(float value) {
 
 std::string model_json(const ModelFile& model) {
   const planner::SavedClassifier& saved = model.classifier;
-  const Json json = {{"format", kModelFormat.name},
-                     {"version", kModelFormat.version},
-                     {"study", model.study},
-                     {"classes", model.classes},
-                     {"columns", model.schema},
-                     {"model", saved.options.model},
-                     {"seed", saved.options.seed},
-                     {"centres", saved.centres},
-                     {"gains", saved.gains},
-                     {"rows", saved.rows},
-                     {"labels", saved.labels},
-                     {"distance_limit", saved.distance_limit},
-                     {"information_limit", saved.information_limit}};
-  return json.dump() + "\n";
+  const StoredModel stored{model.study, model.classes, model.schema.columns, saved.options.model,  saved.options.seed,
+                           saved.centres, saved.gains, saved.rows,    saved.labels,         saved.distance_limit, saved.information_limit,
+                           model.conformal};
+  return kModelFormat.write(stored).json + "\n";
 }
 
-ModelFile load_model(const std::filesystem::path& path) {
-  ModelFile model;
-  kModelFormat.read(parse_json(read_file(path, kMaxModelBytes), path.string()), path.string(), [&](const Json& json) {
-    model = {json.at("study"), json.at("classes"), json.at("columns")};
-    model.classifier = {
-        .options = {.model = json.at("model"), .classes = model.classes.size(), .seed = json.at("seed")},
-        .centres = json.at("centres"),
-        .gains = json.at("gains"),
-        .rows = json.at("rows"),
-        .labels = json.at("labels"),
-        .distance_limit = json.at("distance_limit"),
-        .information_limit = json.at("information_limit")};
-    if (model.schema.width() != model.classifier.centres.size()) {
-      throw std::invalid_argument("its columns do not fit its rows");
-    }
+TrainedModel parse_model(const api::Document& file, std::string_view source) {
+  return kModelFormat.read<StoredModel>(file, source, [](StoredModel stored) {
+    const PoolSchema schema{stored.columns};
+    if (schema.width() != stored.centres.size()) throw std::invalid_argument("its columns do not fit its rows");
+    planner::Predictor predictor({.options = {.model = stored.model, .classes = stored.classes.size(), .seed = stored.seed},
+                                  .centres = std::move(stored.centres),
+                                  .gains = std::move(stored.gains),
+                                  .rows = std::move(stored.rows),
+                                  .labels = std::move(stored.labels),
+                                  .distance_limit = stored.distance_limit,
+                                  .information_limit = stored.information_limit});
+    return TrainedModel{stored.classes, schema, std::move(predictor), stored.conformal};
   });
-  return model;
 }
 
-Json describe_predictions(const planner::Predictions& predictions, const std::vector<std::string>& classes) {
-  Json probabilities = Json::array();
-  Json verdicts = Json::array();
-  Json reasons = Json::array();
+TrainedModel load_model(const std::filesystem::path& path) {
+  return parse_model({read_file(path, kMaxModelBytes)}, path.string());
+}
+
+api::ClassPredictions TrainedModel::predict(std::span<const float> rows) const {
+  return describe_predictions(predictor.predict(rows), classes, conformal);
+}
+
+api::ClassPredictions describe_predictions(planner::Predictions predictions, const std::vector<std::string>& classes,
+                                           const std::optional<ConformalThreshold>& conformal) {
+  api::ClassPredictions described{.classes = classes,
+                                  .epistemic = std::move(predictions.epistemic),
+                                  .aleatoric = std::move(predictions.aleatoric),
+                                  .confidence = std::move(predictions.confidence)};
+  if (!predictions.learnt_confidence.empty()) described.learnt_confidence = std::move(predictions.learnt_confidence);
+  if (conformal) described.conformal = {conformal->alpha, conformal->samples};
+  auto row = predictions.probabilities.begin();
   for (const planner::Grounds grounds : predictions.grounds) {
-    const auto row =
-        std::span(predictions.probabilities).subspan(probabilities.size() * classes.size(), classes.size());
-    probabilities.push_back(Json::array_t(row.begin(), row.end()));
-    verdicts.push_back(planner::verdict_name(grounds));
-    reasons.push_back(planner::verdict_reason(grounds));
+    const auto end = row + std::ssize(classes);
+    described.probabilities.emplace_back(row, end);
+    described.verdict.emplace_back(planner::verdict_name(grounds));
+    described.reason.emplace_back(planner::verdict_reason(grounds));
+    if (conformal) {
+      std::vector<std::string>& set = described.conformal->sets.emplace_back();
+      for (const int index : planner::class_set(std::vector<double>(row, end), conformal->threshold)) set.push_back(classes[index]);
+    }
+    row = end;
   }
-  Json json = {{"classes", classes},
-               {"epistemic", predictions.epistemic},
-               {"aleatoric", predictions.aleatoric},
-               {"confidence", predictions.confidence}};
-  json["probabilities"] = std::move(probabilities);
-  json["verdict"] = std::move(verdicts);
-  json["reason"] = std::move(reasons);
-  if (!predictions.learnt_confidence.empty()) json["learnt_confidence"] = predictions.learnt_confidence;
-  return json;
+  return described;
 }
 
 }  // namespace leadline

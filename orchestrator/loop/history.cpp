@@ -41,7 +41,7 @@ void History::on(const event::Released& released, const Entry& /*entry*/) { leas
 
 void History::on(const event::Told& told, const Entry& entry) {
   samples_.push_back({told, entry.by, entry.at});
-  add_to_count(samples_.back(), 1);
+  if (told.answered()) ++count_;
   remember_key(entry, told.sample);
   if (!told.request) return;
   numbered(requests_, *told.request, "request").sample = told.sample;
@@ -50,7 +50,7 @@ void History::on(const event::Told& told, const Entry& entry) {
 
 void History::on(const event::Withdrawn& withdrawn, const Entry& entry) {
   Sample& sample = numbered(samples_, withdrawn.sample, "sample");
-  add_to_count(sample, -1);
+  if (sample.counts()) --count_;
   sample.withdrawal = std::make_unique<Sample::Withdrawal>(Sample::Withdrawal{entry.by.name, withdrawn.replaced});
   remember_key(entry, withdrawn.sample);
 }
@@ -63,12 +63,6 @@ void History::on(const event::Queued& /*queued*/, const Entry& entry) { remember
 
 void History::remember_key(const Entry& entry, std::int64_t number) {
   if (!entry.key.empty()) keys_[{entry.type(), entry.by.name, entry.key}].push_back(number);
-}
-
-void History::add_to_count(const Sample& sample, int sign) {
-  if (!sample.counts()) return;
-  count_ += sign;
-  if (sample.volunteered()) volunteered_ += sign;
 }
 
 const Request& History::request(std::int64_t number) const { return numbered(requests_, number, "request"); }

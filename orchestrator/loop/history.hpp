@@ -74,9 +74,8 @@ class History {
 
   std::int64_t next_request() const { return std::ssize(requests_) + 1; }
   std::int64_t next_sample() const { return std::ssize(samples_) + 1; }
-  /// How many samples count, and how many of those were volunteered.
+  /// How many samples count.
   std::int64_t count() const { return count_; }
-  std::int64_t volunteered() const { return volunteered_; }
 
   api::State state() const { return change_.state; }
   const StateChange& last_change() const { return change_; }
@@ -94,7 +93,6 @@ class History {
   void on(const event::Queued& queued, const Entry& entry);
   void on(const auto& /*other*/, const Entry& /*entry*/) {}
   void remember_key(const Entry& entry, std::int64_t number);
-  void add_to_count(const Sample& sample, int sign);
 
   std::int64_t length_ = 0;
   std::optional<Time> last_entry_at_;
@@ -104,7 +102,6 @@ class History {
   std::vector<api::Amendment> amendments_;
   std::map<std::tuple<api::EventType, std::string, std::string>, std::vector<std::int64_t>> keys_;
   std::int64_t count_ = 0;
-  std::int64_t volunteered_ = 0;
   StateChange change_;
 };
 

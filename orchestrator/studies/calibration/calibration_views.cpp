@@ -2,214 +2,196 @@
 #include <algorithm>
 #include <cmath>
 
-#include "orchestrator/studies/calibration/calibration_study.hpp"
-#include "orchestrator/studies/calibration/placements.hpp"
-#include "orchestrator/present/report/study_reports.hpp"
-#include "planner/assessment/conformal.hpp"
-#include "planner/calibration/simulated_curve.hpp"
+#include <boost/math/statistics/univariate_statistics.hpp>
+#include <fmt/core.h>
 
-namespace leadline {
+#include "orchestrator/api/checks.hpp"
+#include "orchestrator/api/http.hpp"
+#include "orchestrator/api/reflection.hpp"
+#include "orchestrator/api/refusal.hpp"
+#include "orchestrator/loop/views.hpp"
+#include "orchestrator/present/report/study_reports.hpp"
+#include "orchestrator/studies/calibration/calibration_calls.hpp"
+#include "orchestrator/studies/calibration/placements.hpp"
+
+namespace leadline::calibration {
 namespace {
 
-constexpr std::size_t kCurvePoints = 201;
 constexpr std::size_t kMaxDistancesAtOnce = 1'000'000;
-
-std::vector<double> across_range(const planner::CalibrationOptions& range) {
-  return planner::evenly_spaced(range.min_mm, range.max_mm, kCurvePoints);
-}
-
-double rms_over_curve(const auto& value_at) {
-  double sum = 0;
-  for (std::size_t i = 0; i < kCurvePoints; ++i) sum += std::pow(value_at(i), 2);
-  return std::sqrt(sum / kCurvePoints);
-}
+/// A longer list is answered from this many steps across the range, so that it does not hold the study up.
+constexpr std::size_t kExactDistances = 2000;
 
 /// The median gap between recent placements, which a lunch break does not move.
-std::optional<double> seconds_per_placement(const StudyLog& log) {
+std::optional<double> seconds_per_placement(const History& history) {
+  const auto& samples = history.samples();
   std::vector<double> gaps_s;
-  for (std::size_t i = log.samples().size(); i > 1 && gaps_s.size() < 9; --i) {
-    const db::Entry& told = *log.samples()[i - 1].told;
-    if (told.request == 0) break;
-    gaps_s.push_back(seconds_between(log.samples()[i - 2].told->at, told.at));
+  for (std::size_t i = samples.size(); i > 1 && gaps_s.size() < 9 && samples[i - 1].request; --i) {
+    gaps_s.push_back(seconds_between(samples[i - 2].at, samples[i - 1].at));
   }
   if (gaps_s.size() < 3) return std::nullopt;
-  std::ranges::sort(gaps_s);
-  return std::max(0.0, gaps_s[gaps_s.size() / 2]);
+  return std::max(0.0, boost::math::statistics::median(gaps_s));
+}
+
+void add_progress(const CalibrationStudy& study, const std::optional<Outlook>& outlook, api::CalibrationStatus& status) {
+  const History& history = study.history();
+  const api::Purpose purpose = history.requests().empty() ? api::Purpose::kLearn : history.requests().back().purpose;
+  status.phase = purpose == api::Purpose::kLearn   ? api::Phase::kLearning
+                 : purpose == api::Purpose::kCheck ? api::Phase::kChecking
+                                                   : api::Phase::kDrift;
+  if (outlook) {
+    status.remaining = outlook->remaining;
+    status.out_of_reach = outlook->out_of_reach;
+    status.supported_mm = outlook->supported_mm;
+  }
+  if (const auto budget = study.settings().max_samples) {
+    const std::int64_t left = std::max<std::int64_t>(0, *budget - history.count());
+    status.remaining = std::min(left, status.remaining.value_or(left));
+  }
+  if (!status.remaining) return;
+  const double each_s = seconds_per_placement(history).value_or(study.setup().planner.cost_per_placement_s);
+  status.remaining_s = static_cast<double>(*status.remaining) * each_s;
+}
+
+/// Some of the distances, ascending, such that the others lie within a small step of one.
+std::vector<double> thinned(std::vector<double> distances_mm, double range_mm) {
+  std::ranges::sort(distances_mm);
+  distances_mm.erase(std::unique(distances_mm.begin(), distances_mm.end()), distances_mm.end());
+  std::vector<double> kept = {distances_mm.front()};
+  for (std::size_t i = 1; i + 1 < distances_mm.size(); ++i) {
+    const double step_mm = std::max(range_mm, distances_mm[i] - range_mm) / kExactDistances;
+    if (distances_mm[i + 1] - kept.back() > step_mm) kept.push_back(distances_mm[i]);
+  }
+  kept.push_back(std::max(distances_mm.back(), kept.back() + 1e-6));
+  return kept;
+}
+
+/// Whether this release's model is the one that the result was issued from.
+bool reproduces(CurveFit& fit, const api::Curve& issued) {
+  const api::Curve now = fit.curve_at(issued.distance_mm);
+  const auto close = [](double a, double b) { return std::abs(a - b) < 1e-6; };
+  return std::ranges::equal(now.error_mm, issued.error_mm, close) && std::ranges::equal(now.upper_mm, issued.upper_mm, close);
+}
+
+api::Sample describe_sample(CalibrationStudy& study, const Sample& sample) {
+  api::Sample described = common_sample(sample);
+  const event::Placement* placement = placement_in(sample);
+  if (sample.request) {
+    described.distance_mm = study.describe(study.history().request(*sample.request), false).distance_mm;
+  } else if (placement == nullptr) {
+    described.distance_mm = std::get<event::Distance>(subject_of(sample.answer)).distance_mm;
+  }
+  if (placement == nullptr) return described;
+  described.placement = {.true_mm = placement->true_mm,
+                         .reading_mm = placement->reading_mm,
+                         .error_mm = to_planner(*placement, Origin(study.setup().camera)).error_mm(),
+                         .readings = placement->readings,
+                         .spread_mm = placement->spread_mm,
+                         .camera = placement->camera,
+                         .suspect = is_suspect(study, sample)};
+  return described;
+}
+
+void add_corrected_errors(CalibrationStudy& study, std::vector<api::Sample>& samples) {
+  std::vector<double> distances_mm;
+  for (const api::Sample& sample : samples) {
+    if (sample.placement) distances_mm.push_back(sample.placement->true_mm);
+  }
+  const api::Curve curve = std::get<api::Curve>(predict(study, {.distance_mm = std::move(distances_mm)}, {}));
+  auto learnt_mm = curve.error_mm.begin();
+  for (api::Sample& sample : samples) {
+    if (sample.placement) sample.placement->corrected_error_mm = sample.placement->error_mm - *learnt_mm++;
+  }
 }
 
 }  // namespace
 
-Json CalibrationStudy::curve_at(std::span<const double> distances_mm) {
-  using Estimate = planner::ErrorEstimate;
-  const std::vector<Estimate> estimates = model().predict(distances_mm);
-  Json curve;
-  for (const auto& [name, field] : {std::pair{"error_mm", &Estimate::error_mm},
-                                    {"epistemic_mm", &Estimate::epistemic_mm},
-                                    {"aleatoric_mm", &Estimate::aleatoric_mm},
-                                    {"lower_mm", &Estimate::lower_mm},
-                                    {"upper_mm", &Estimate::upper_mm}}) {
-    Json& list = curve[name] = Json::array();
-    for (const Estimate& estimate : estimates) list.push_back(estimate.*field);
-  }
-  for (const planner::NoiseSplit& noise : model().noise(distances_mm)) {
-    if (!noise.reading_mm) break;
-    curve["placement_noise_mm"].push_back(noise.placement_mm);
-    curve["reading_noise_mm"].push_back(*noise.reading_mm);
-  }
-  const planner::DistanceSpan measured = model().measured();
-  Json& outside = curve["outside"] = Json::array();
-  for (const double distance_mm : distances_mm) outside.push_back(!measured.contains(distance_mm));
-
-  std::vector<double> scores;
-  for (const Sample& sample : log().samples()) {
-    if (sample.counts() && sample.told->score) scores.push_back(*sample.told->score);
-  }
-  if (scores.size() < planner::conformal_rows_needed(kConformalAlpha)) return curve;
-  Json& conformal = curve["conformal"] = {{"alpha", kConformalAlpha}, {"samples", scores.size()}};
-  const double threshold = planner::conformal_threshold(std::move(scores), kConformalAlpha);
-  for (const Estimate& estimate : estimates) {
-    const double sd_mm = std::hypot(estimate.epistemic_mm, estimate.aleatoric_mm);
-    const planner::Band band = planner::Band::normalised(estimate.error_mm, sd_mm).widened(threshold);
-    conformal["lower_mm"].push_back(band.lower);
-    conformal["upper_mm"].push_back(band.upper);
-  }
-  return curve;
+bool is_suspect(CalibrationStudy& study, const Sample& sample) {
+  const IssuedCalibration* issued = study.issued();
+  if (issued == nullptr) return study.fit().suspect(sample);
+  const api::CurvePoints& points = issued->plots.points;
+  const auto found = std::ranges::lower_bound(points.sample, sample.sample);
+  return found != points.sample.end() && *found == sample.sample && points.suspect[found - points.sample.begin()];
 }
 
-Json CalibrationStudy::predict(const Call& call) {
-  const Fields arguments(call.arguments, "", {"distance_mm"});
-  if (arguments.required("distance_mm").size() > kMaxDistancesAtOnce) {
-    arguments.reject("distance_mm", "may hold at most 1,000,000 distances");
+api::Status status(CalibrationStudy& study, const api::GetStatus& /*call*/, const Actor& actor) {
+  const CalibrationSetup& setup = study.setup();
+  const CurveSummary& summary = study.summary();
+  api::Status status = common_status(study, actor);
+  status.r_hat = summary.r_hat;
+  api::CalibrationStatus& own = status.calibration.emplace(api::CalibrationStatus{
+      .source = setup.camera.source,
+      .abilities = setup.camera.abilities,
+      .camera_type = setup.camera.type,
+      .min_mm = setup.planner.min_mm,
+      .max_mm = setup.planner.max_mm,
+      .origin_offset_mm = setup.camera.origin_offset_mm,
+      .figures = summary.figures,
+      .verdict_reason = summary.judgement.reason,
+      .covers = summary.judgement.covers});
+  if (study.camera().awaited()) own.awaits_camera = true;
+  if (status.state != api::State::kFinished) add_progress(study, summary.outlook, own);
+  if (const IssuedCalibration* issued = study.issued()) {
+    status.issued = {issued->software, study.history().last_change().at};
+    if (const auto verdict = summary.judgement.verdict; verdict && verdict != status.verdict) {
+      own.verdict_reason = fmt::format("This verdict was stored without its correction, and {} judges the same "
+                                       "placements `{}`, as its correction says. {}",
+                                       issued->software, api::name_of(*verdict), own.verdict_reason);
+      own.covers.reset();
+    }
   }
-  const std::vector<double> distances_mm = arguments.numbers("distance_mm", 0, kMaxDistanceMm);
-  bind_siblings();
-  return curve_at(distances_mm);
+  return status;
 }
 
-void CalibrationStudy::add_to_request(const db::Entry& asked, bool /*guess*/, Json& json) {
-  json["distance_mm"] = *asked.distance_mm;
+api::Details details(CalibrationStudy& study, const api::GetDetails& /*call*/, const Actor& actor) {
+  const IssuedCalibration* issued = study.issued();
+  CurvePlots plots = issued != nullptr ? issued->plots : plot(study.fit(), study.context().file, study.row());
+  api::CalibrationDetails details{.status = status(study, {}, actor),
+                                  .settings = issued != nullptr ? issued->settings : api::to_full_document(study.setup().spec),
+                                  .amendments = study.history().amendments(),
+                                  .requests = open_requests(study),
+                                  .curve = std::move(plots.curve),
+                                  .scores = std::move(plots.scores),
+                                  .points = std::move(plots.points),
+                                  .checks = std::move(plots.checks),
+                                  .siblings = study.fit().siblings(),
+                                  .previous = std::move(plots.previous)};
+  for (const event::NoAnswer& none : study.fit().given_up()) {
+    const double distance_mm = details.unreachable_mm.emplace_back(std::get<event::Distance>(none.subject).distance_mm);
+    if (none.farther) details.unreachable_from_mm = std::min(distance_mm, details.unreachable_from_mm.value_or(distance_mm));
+  }
+  return details;
 }
 
-void CalibrationStudy::add_to_sample(const Sample& sample, Json& json) {
-  const db::Entry& told = *sample.told;
-  if (told.distance_mm) json["distance_mm"] = *told.distance_mm;
-  if (!told.is_answer()) return;
-  const planner::Placement placement = placement_of(told, spec_.camera.origin_offset_mm);
-  json["true_mm"] = placement.true_mm;
-  json["reading_mm"] = *told.reading_mm;
-  json["error_mm"] = placement.error_mm();
-  json["corrected_error_mm"] = placement.error_mm() - model().predict({&placement.true_mm, 1}).front().error_mm;
-  json["readings"] = told.readings;
-  if (told.spread_mm) json["spread_mm"] = *told.spread_mm;
-  json["camera"] = told.camera;
-  json["suspect"] = suspect(told.sample);
+api::SamplePage samples(CalibrationStudy& study, const api::ListSamples& call, const Actor& /*actor*/) {
+  api::SamplePage page = page_of_samples(study, call, [&](const Sample& sample) { return describe_sample(study, sample); });
+  add_corrected_errors(study, page.samples);
+  return page;
 }
 
-void CalibrationStudy::add_progress(Json& json) {
-  const planner::CalibrationOptions& options = spec_.planner;
-  if (options.max_samples) json["max_samples"] = *options.max_samples;
-  if (log().state() == db::State::kFinished) return;
-
-  const db::Entry* asked = log().requests().empty() ? nullptr : log().requests().back().asked;
-  json["phase"] = asked == nullptr || asked->purpose == "learn" ? "learning"
-                  : asked->purpose == "check"                   ? "checking"
-                                                                : "drift";
-  std::optional<std::size_t> remaining;
-  if (const auto outlook = model().outlook(bench())) {
-    remaining = outlook->remaining;
-    json["out_of_reach"] = outlook->out_of_reach;
-    json["supported_mm"] = outlook->supported_mm;
+api::Predict::Reply predict(CalibrationStudy& study, const api::Predict& call, const Actor& /*actor*/) {
+  if (call.features) reject("features", "are for a labeling study; a calibration takes `distance_mm`");
+  const std::vector<double>& distances_mm = required("distance_mm", call.distance_mm);
+  if (distances_mm.size() > kMaxDistancesAtOnce) reject("distance_mm", "may hold at most 1,000,000 distances");
+  within("distance_mm", distances_mm, 0, kMaxDistanceMm);
+  if (study.history().state() != api::State::kFinished) study.choose_siblings();
+  if (const IssuedCalibration* issued = study.issued(); issued != nullptr && !reproduces(study.fit(), issued->plots.curve)) {
+    return interpolate(issued->plots.curve, distances_mm);
   }
-  if (options.max_samples) {
-    const std::size_t budget = *options.max_samples - std::min(*options.max_samples, learnt_.size());
-    remaining = std::min(budget, remaining.value_or(budget));
-  }
-  if (!remaining) return;
-  json["remaining"] = *remaining;
-  json["remaining_s"] =
-      static_cast<double>(*remaining) * seconds_per_placement(log()).value_or(options.cost_per_placement_s);
+  if (distances_mm.size() <= kExactDistances) return study.fit().curve_at(distances_mm);
+  const double range_mm = study.setup().planner.max_mm - study.setup().planner.min_mm;
+  return interpolate(study.fit().curve_at(thinned(distances_mm, range_mm)), distances_mm);
 }
 
-void CalibrationStudy::add_to_status(Json& json) {
-  const planner::Calibration& fitted = model();
-  json["source"] = spec_.camera.source;
-  json["places_board"] = spec_.camera.places_board();
-  if (awaits_camera()) json["awaits_camera"] = true;
-  if (!spec_.camera.type.empty()) json["camera_type"] = spec_.camera.type;
-  json["min_mm"] = spec_.planner.min_mm;
-  json["max_mm"] = spec_.planner.max_mm;
-  add_progress(json);
-  if (learnt_.empty()) return;
-
-  if (const auto r_hat = fitted.r_hat()) json["r_hat"] = *r_hat;
-  json["odd_unit"] = fitted.odd_unit();
-  if (const auto r_hat = fitted.r_hat()) json["r_hat"] = *r_hat;
-  if (const auto drift = fitted.drift()) {
-    json["drift_mm"] = drift->change_mm;
-    json["drifted"] = drift->significant;
-  }
-  json["suspects"] = std::ranges::count_if(learnt_, [&](std::int64_t sample) { return suspect(sample); });
-  const std::vector<double> distances_mm = across_range(spec_.planner);
-  const std::vector<planner::ErrorEstimate> curve = fitted.predict(distances_mm);
-  json["rms_before_mm"] = rms_over_curve([&](std::size_t i) { return curve[i].error_mm; });
-  json["rms_after_mm"] = rms_over_curve([&](std::size_t i) { return curve[i].epistemic_mm; });
-  if (!spec_.camera.simulated()) return;
-  const auto truth = planner::simulated_curve(spec_.camera.curve, spec_.camera.seed).error_mm;
-  json["true_rms_before_mm"] = rms_over_curve([&](std::size_t i) { return truth(distances_mm[i]); });
-  json["true_rms_after_mm"] = rms_over_curve([&](std::size_t i) { return truth(distances_mm[i]) - curve[i].error_mm; });
+api::File report(CalibrationStudy& study, const api::GetReport& /*call*/, const Actor& actor) {
+  std::vector<api::Sample> log = samples(study, {.limit = api::kMaxNumber}, actor).samples;
+  std::ranges::reverse(log);
+  return {calibration_report(std::get<api::CalibrationDetails>(details(study, {}, actor)), log, study.now()), api::kHtmlType};
 }
 
-std::optional<Json> CalibrationStudy::previous_calibration(std::span<const double> distances_mm) const {
-  if (learnt_.empty()) return std::nullopt;
-  const std::string& serial = log().sample(learnt_.back()).told->camera;
-  if (serial == spec_.camera.type || serial == spec_.camera.source) return std::nullopt;
-  const std::vector<db::StudyRow> rows = context().file.studies();
-  const auto last = std::find_if(rows.rbegin(), rows.rend(), [&](const db::StudyRow& other) {
-    return other.id < row().id && other.samples > 0 && other.camera == serial && other.camera_type == row().camera_type;
-  });
-  if (last == rows.rend()) return std::nullopt;
-  CalibrationStudy earlier(context(), *last);
-  earlier.load();
-  return Json{{"name", last->name},
-              {"at", format_time(last->updated_at)},
-              {"error_mm", earlier.curve_at(distances_mm)["error_mm"]}};
+api::File frame(CalibrationStudy& study, const api::GetFrame& call, const Actor& /*actor*/) {
+  std::optional<std::string> png = study.context().file.frame(study.row().id, required("sample", call.sample));
+  if (!png) throw not_found(fmt::format("Sample {} has no depth image.", *call.sample));
+  return {std::move(*png), "image/png"};
 }
 
-void CalibrationStudy::add_to_details(Json& json) {
-  const std::vector<double> distances_mm = across_range(spec_.planner);
-  Json& curve = json["curve"] = curve_at(distances_mm);
-  curve["distance_mm"] = distances_mm;
-  if (spec_.planner.has_tolerance()) {
-    for (const double distance_mm : distances_mm)
-      curve["tolerance_mm"].push_back(spec_.planner.tolerance_at(distance_mm));
-  }
-  json["scores"] = {{"distance_mm", model().candidates_mm()}, {"score", model().scores(bench())}};
-
-  std::vector<double> true_mm;
-  std::vector<double> error_mm;
-  std::vector<bool> suspects;
-  for (const planner::Placement& placement : model().placements()) {
-    suspects.push_back(model().suspect(true_mm.size()));
-    true_mm.push_back(placement.true_mm);
-    error_mm.push_back(placement.error_mm());
-  }
-  json["points"] = {{"sample", learnt_}, {"true_mm", true_mm}, {"error_mm", error_mm}, {"suspect", suspects}};
-
-  Json& checks = json["checks"] = Json::array();
-  for (const planner::CheckResult& check : model().checks()) {
-    checks.push_back({{"sample", learnt_[check.placement]},
-                      {"true_mm", check.true_mm},
-                      {"residual_mm", check.residual_mm},
-                      {"noise_mm", check.noise_mm},
-                      {"tolerance_mm", check.tolerance_mm}});
-  }
-
-  Json& unreachable = json["unreachable_mm"] = Json::array();
-  for (const db::Entry* told : unreachable_) unreachable.push_back(*told->distance_mm);
-  json["siblings"] = siblings_;
-  if (auto previous = previous_calibration(distances_mm)) json["previous"] = std::move(*previous);
-}
-
-std::string CalibrationStudy::render_report(const Json& details) const { return calibration_report(details); }
-
-}  // namespace leadline
+}  // namespace leadline::calibration

@@ -2,28 +2,47 @@
 
 namespace leadline {
 
-std::string_view purpose_name(planner::Purpose purpose) {
-  if (purpose == planner::Purpose::kCheck) return "check";
-  return purpose == planner::Purpose::kRepeat ? "drift" : "learn";
+planner::Placement to_planner(const event::Placement& placement, Origin origin) {
+  return {.true_mm = placement.true_mm,
+          .reading_mm = origin.to_operators(placement.reading_mm),
+          .readings = static_cast<std::size_t>(placement.readings),
+          .spread_mm = placement.spread_mm.value_or(0)};
 }
 
-planner::Placement placement_of(const db::Entry& told, double origin_offset_mm) {
-  planner::Placement placement{.true_mm = told.true_mm.value(),
-                               .reading_mm = told.reading_mm.value() - origin_offset_mm,
-                               .readings = static_cast<std::size_t>(told.readings),
-                               .spread_mm = told.spread_mm.value_or(0)};
+planner::Placement to_planner(const Sample& sample, Origin origin) {
+  planner::Placement placement = to_planner(*placement_in(sample), origin);
   for (const auto purpose : {planner::Purpose::kCheck, planner::Purpose::kRepeat}) {
-    if (told.purpose == purpose_name(purpose)) placement.purpose = purpose;
+    if (sample.purpose == to_api(purpose)) placement.purpose = purpose;
   }
   return placement;
 }
 
-void set_readings(db::Entry& answer, double true_mm, std::span<const double> readings_mm) {
-  const planner::Placement placement = planner::summarise_readings(true_mm, readings_mm);
-  answer.true_mm = true_mm;
-  answer.reading_mm = placement.reading_mm;
-  answer.readings = std::ssize(readings_mm);
-  if (readings_mm.size() > 1) answer.spread_mm = placement.spread_mm;
+event::Placement placement_from(double true_mm, std::span<const double> readings_mm) {
+  const planner::Placement joined = planner::summarise_readings(true_mm, readings_mm);
+  return {true_mm, joined.reading_mm, std::ssize(readings_mm),
+          readings_mm.size() > 1 ? std::optional(joined.spread_mm) : std::nullopt};
+}
+
+api::Purpose to_api(planner::Purpose purpose) {
+  if (purpose == planner::Purpose::kCheck) return api::Purpose::kCheck;
+  return purpose == planner::Purpose::kRepeat ? api::Purpose::kDrift : api::Purpose::kLearn;
+}
+
+api::CameraIdentity camera_identity(const CameraSetup& camera, const History& history, api::CameraIdentity seen) {
+  for (const Sample& sample : history.samples()) {
+    const event::Placement* placement = sample.counts() ? placement_in(sample) : nullptr;
+    if (placement == nullptr || !placement->detail || !placement->detail->camera) continue;
+    seen = *placement->detail->camera;
+    break;
+  }
+  if (seen.source.empty()) seen.source = camera.source;
+  if (!camera.type.empty()) seen.type = camera.type;
+  if (!camera.serial.empty()) seen.serial = camera.serial;
+  return seen;
+}
+
+std::string camera_name(const api::CameraIdentity& camera) {
+  return !camera.serial.empty() ? camera.serial : !camera.type.empty() ? camera.type : camera.source;
 }
 
 }  // namespace leadline

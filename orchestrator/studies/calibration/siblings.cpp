@@ -1,40 +1,63 @@
 #include "orchestrator/studies/calibration/siblings.hpp"
 
-#include <nlohmann/json.hpp>
+#include <set>
 
+#include "orchestrator/loop/stored_events.hpp"
 #include "orchestrator/studies/calibration/placements.hpp"
-#include "orchestrator/lab/study_log.hpp"
 
 namespace leadline {
+namespace {
 
-Json find_siblings(db::LabFile& file, const db::StudyRow& study, const CameraSpec& camera) {
-  Json siblings = Json::array();
+/// The resolution that the frames had, or else the one that the study asks for. Zeros where neither is known.
+std::pair<int, int> resolution_of(const CameraSetup& camera, const api::CameraIdentity& identity) {
+  return {identity.width.value_or(camera.width), identity.height.value_or(camera.height)};
+}
+
+template <class Value>
+bool known_to_differ(const Value& a, const Value& b) {
+  return a != Value() && b != Value() && a != b;
+}
+
+}  // namespace
+
+StoredCalibration::StoredCalibration(db::LabFile& file, const db::StudyRow& row, std::int64_t entries)
+    : setup(std::get<api::CalibrationSpec>(api::parse_spec({row.current_spec()}))) {
+  const auto take = [&](const Entry& entry) {
+    history.apply(entry);
+    if (const auto* chosen = entry.as<event::SiblingsChosen>()) siblings = *chosen->detail;
+  };
+  read_entries(file, row.id, take, entries);
+}
+
+std::vector<api::Sibling> find_siblings(db::LabFile& file, std::int64_t study, const CameraSetup& camera,
+                                        const api::CameraIdentity& identity) {
+  std::vector<api::Sibling> siblings;
+  // A camera's own past would hide how it has changed, and one camera measured often is still one camera.
+  std::set<std::string> serials = {identity.serial};
   const std::vector<db::StudyRow> rows = file.studies_of_camera_type(camera.type);
   for (auto row = rows.rbegin(); row != rows.rend() && siblings.size() < planner::kMaxSiblings; ++row) {
-    if (row->id == study.id || row->samples == 0) continue;
-    if (parse_calibration_spec(Json::parse(row->spec)).camera.simulated() != camera.simulated()) continue;
-    StudyLog log;
-    file.read_log(row->id, [&](db::Entry entry) { log.add(std::move(entry)); });
-    siblings.push_back({{"name", row->name},
-                        {"samples", log.count()},
-                        {"last_sample", log.samples().size()},
-                        {"entries", log.entries().size()}});
+    if (row->id == study || row->samples == 0) continue;
+    const StoredCalibration other(file, *row);
+    const History& history = other.history;
+    const api::CameraIdentity its = camera_identity(other.setup.camera, history);
+    if (other.setup.camera.simulated != camera.simulated || known_to_differ(its.preset, identity.preset) ||
+        known_to_differ(resolution_of(other.setup.camera, its), resolution_of(camera, identity))) {
+      continue;
+    }
+    if (!its.serial.empty() && !serials.insert(its.serial).second) continue;
+    siblings.push_back({row->name, history.count(), std::ssize(history.samples()), history.length()});
   }
   return siblings;
 }
 
-std::vector<planner::Sibling> load_siblings(db::LabFile& file, const Json& siblings) {
+std::vector<planner::Sibling> load_siblings(db::LabFile& file, const std::vector<api::Sibling>& siblings) {
   std::vector<planner::Sibling> loaded;
-  for (const Json& listed : siblings) {
-    const db::StudyRow row = file.study(listed.at("name")).value();
-    const CalibrationSpec spec = parse_calibration_spec(Json::parse(row.spec));
-    StudyLog log;
-    file.read_log(row.id, [&](db::Entry entry) { log.add(std::move(entry)); }, listed.at("entries"));
-    planner::Sibling sibling;
-    for (const Sample& sample : log.samples()) {
-      if (sample.counts()) sibling.placements.push_back(placement_of(*sample.told, spec.camera.origin_offset_mm));
+  for (const api::Sibling& listed : siblings) {
+    const StoredCalibration other(file, file.study(listed.name).value(), listed.entries);
+    planner::Sibling& sibling = loaded.emplace_back();
+    for (const Sample& sample : other.history.samples()) {
+      if (sample.counts()) sibling.placements.push_back(to_planner(sample, Origin(other.setup.camera)));
     }
-    loaded.push_back(std::move(sibling));
   }
   return loaded;
 }

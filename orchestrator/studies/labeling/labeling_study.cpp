@@ -1,150 +1,210 @@
-// A labeling study's part in the loop: its state, its leases and its answers.
 #include "orchestrator/studies/labeling/labeling_study.hpp"
+
+#include <algorithm>
+#include <cmath>
 
 #include <fmt/core.h>
 
+#include "orchestrator/api/codec.hpp"
+#include "orchestrator/api/files.hpp"
+#include "orchestrator/api/limits.hpp"
+#include "orchestrator/loop/views.hpp"
+#include "orchestrator/studies/labeling/labeling_calls.hpp"
+#include "planner/numeric/random.hpp"
+
 namespace leadline {
+namespace {
 
-LabelingStudy::LabelingStudy(StudyContext context, const db::StudyRow& row)
-    : Study(std::move(context), row),
-      spec_(parse_labeling_spec(Json::parse(row.spec))),
-      pool_(spec_.planner, spec_.quality_gate),
-      ledger_(spec_) {}
+constexpr double kRetryWhenEmptyS = 60;
+constexpr std::size_t kProposalsAtOnce = 10'000;
+constexpr std::uint64_t kProposalStream = 0x9a5b;
+// One token may hold a quarter of what is left, within these bounds.
+constexpr std::int64_t kTokenShare = 4;
+constexpr std::int64_t kMaxLeasesPerToken = 250;
 
-void LabelingStudy::apply(const db::Entry& entry) {
-  using enum db::Kind;
-  if (!entry.item.empty()) ledger_.apply(entry, pool_.require(entry.item));
-  if (entry.is_answer() || entry.kind == kWithdrawal || entry.kind == kItems) ++changes_;
-  switch (entry.kind) {
-    case kItems: {
-      const std::size_t held_out = pool_.held_out().labels.size();
-      pool_.add(context().file.items(row().id, log().entries().size() - 1), Json::parse(entry.detail));
-      if (pool_.held_out().labels.size() != held_out) assessed_ = nullptr;
-      break;
-    }
-    case kRequest:
-      last_item_[entry.who] = pool_.require(entry.item);
-      if (entry.purpose == "audit" || entry.purpose == "learn") ++planned_;
-      if (entry.purpose == "audit") audit_requests_.push_back(entry.request);
-      break;
-    case kSample:
-      if (entry.outcome == db::Outcome::kFault) ++fault_streaks_[entry.who];
-      if (entry.is_answer()) fault_streaks_.erase(entry.who);
-      break;
-    case kWithdrawal:
-      assessed_ = nullptr;
-      break;
-    case kAssessed: {
-      assessed_ = &entry;
-      const Json scores = Json::parse(entry.detail).at("quality");
-      std::erase_if(held_out_curve_, [&](const CurvePoint& point) { return point.labels >= entry.samples_seen; });
-      held_out_curve_.push_back(
-          {entry.samples_seen,
-           {scores.at("samples"), scores.at("accuracy"), scores.at("accuracy_lower"), scores.at("accuracy_upper")}});
-      break;
-    }
-    case kRobotWaiting:
-      robot_waiting_ = &entry;
-      break;
-    case kResumed:
-      if (entry.who.empty()) break;  // Only a person vouches for the robot.
-      robot_waiting_ = nullptr;
-      fault_streaks_.clear();
-      break;
-    case kWindowOpened:
-    case kWindowClosed:
-      window_ends_[entry.robot ? 1 : 0] = entry.expires_at;
-      break;
-    default:
-      break;
-  }
+LoopSettings loop_settings(const api::LabelingSpec& spec) {
+  const api::RobotSpec robot = spec.robot.value_or(api::RobotSpec());
+  return {spec.stop.max_samples, spec.requests.lease_s, robot.name, robot.max_faults};
 }
 
-planner::Learner& LabelingStudy::learner() {
-  ledger_.teach(pool_.learner());
-  return pool_.learner();
+}  // namespace
+
+LabelingStudy::LabelingStudy(StudyContext context, db::StudyRow row, const api::LabelingSpec& spec)
+    : Study(std::move(context), std::move(row), loop_settings(spec)), setup_(spec), windows_(setup_.schedule) {}
+
+void LabelingStudy::create() {
+  if (const std::string& file = setup_.spec.pool.file; !file.empty()) {
+    const std::filesystem::path path = std::filesystem::absolute(file);
+    labeling::import_items(*this, {.table = {read_file(path, kMaxTableBytes)}, .source = file, .folder = path.parent_path()},
+                           {{api::Caller().name}});
+  }
+  propose_grasps();
+  record({});
 }
 
-void LabelingStudy::keep_time() {
-  std::vector<db::Entry> entries;
-  const Time time = now();
-  for (const std::int64_t number : log().open_requests()) {
-    const Request& request = log().request(number);
-    const db::Entry& asked = *request.asked;
-    // A request with no lease is the running command's. In a study just loaded, that command died with its service.
-    const bool lost = !request.expires_at && !recovered_;
-    if (!lost && !(request.expires_at && *request.expires_at <= time)) continue;
-    entries.push_back({.kind = asked.robot ? db::Kind::kSample : db::Kind::kRelease,
-                       .who = asked.who,
-                       .robot = asked.robot,
-                       .request = number,
-                       .purpose = asked.purpose,
-                       .item = asked.item,
-                       .outcome = asked.robot ? db::Outcome::kUnknown : db::Outcome::kAnswered,
-                       .reason = lost ? "the service stopped during the trial" : "the lease ran out"});
-    if (lost) entries.push_back(robot_must_wait(asked));
-  }
-  record(std::move(entries));
-  recovered_ = true;
-  if (spec_.schedule) follow_windows();
+std::optional<std::size_t> LabelingStudy::item_in(const Entry& entry) const {
+  return std::visit(
+      [&]<class Event>(const Event& event) -> std::optional<std::size_t> {
+        if constexpr (requires { event.sample; }) {
+          return pool_.catalog().require(item_of(subject_of(history().sample(event.sample).answer)));
+        } else if constexpr (std::is_same_v<Event, event::Asked> || std::is_same_v<Event, event::Released>) {
+          return pool_.catalog().require(item_of(history().request(event.request).subject));
+        } else if constexpr (requires { event.item; }) {
+          return pool_.catalog().require(event.item);
+        }
+        return std::nullopt;
+      },
+      entry.event);
 }
 
-Fields::Names LabelingStudy::answer_keys() const {
-  static const Fields::Names kKeys = {"label", "item", "features"};
-  return kKeys;
+void LabelingStudy::follow(const Entry& entry) {
+  if (const auto* added = entry.as<event::ItemsAdded>()) {
+    const std::int64_t position = history().length() - 1;
+    pool_.add(context().file.items(row().id, position), *added->detail, position);
+  }
+  if (const auto item = item_in(entry); item && votes_.follow(entry, *item, pool_.size())) {
+    pool_.set_label(*item, votes_.label(*item));
+  }
+  if (windows_) windows_->follow(entry);
+  picker_.follow(entry);
+  quality_.follow(entry);
+  if (state_change(entry)) issued_model_.reset();
 }
 
-Json LabelingStudy::take_answer(const Fields& arguments, db::Entry answer, const Actor& actor) {
-  if (answer.outcome == db::Outcome::kAnswered) {
-    const std::string label = arguments.name("label");
-    const std::optional<int> index = match_class(spec_.classes(), label);
-    if (!index) {
-      const std::vector<std::string_view> classes(spec_.classes().begin(), spec_.classes().end());
-      throw std::invalid_argument(fmt::format("`label` cannot be \"{}\"; {}", label, suggest(label, classes)));
-    }
-    answer.label = spec_.classes()[*index];
-  } else if (arguments.has("label")) {
-    arguments.reject("outcome", "cannot go with a label");
+void LabelingStudy::keep_up() {
+  if (!std::exchange(running_, true)) pool_.use_checkpoint([this] { return context().file.cache(row().id); });
+  const StateChange change = history().last_change();
+  if (windows_) {
+    record(windows_->changes(now(), change.state == api::State::kFinished));
+    if (change.state == api::State::kActive ? setup_.schedule->is_over(now()) : now() < change.at) review_soon();
   }
-
-  db::Items fresh;
-  if (answer.request == 0) {
-    answer.item = item_given(arguments, fresh);
-  } else if (arguments.name("item", answer.item) != answer.item) {
-    throw conflict(fmt::format("Request {} is for item \"{}\", not this one.", answer.request, answer.item));
-  }
-  if (!fresh.ids.empty()) return store(std::move(answer), actor, {.items = &fresh}, {items_entry(*pool_.schema(), {})});
-
-  std::vector<db::Entry> preceding;
-  if (answer.outcome == db::Outcome::kUnknown && answer.request != 0 && !log().request(answer.request).expires_at) {
-    preceding.push_back(robot_must_wait(*log().request(answer.request).asked));
-  }
-  return store(std::move(answer), actor, {}, std::move(preceding));
+  if (auto assessed = quality_.assess_if_due()) record({{std::move(*assessed)}});
 }
 
-void LabelingStudy::take_stock() {
-  for (const auto& [who, faults] : fault_streaks_) {
-    if (faults < spec_.robot.max_faults || log().state() != db::State::kActive) continue;
-    record({{.kind = db::Kind::kPaused,
-             .reason = fmt::format("{} had {} faults in a row; check it, then resume the campaign.", who, faults)}});
+/// Uniform within the ranges, so that audits are too. More come whenever half are used.
+void LabelingStudy::propose_grasps() {
+  const auto& ranges = setup_.spec.pool.ranges;
+  if (!ranges || pool_.size() - votes_.items_touched() >= kProposalsAtOnce / 2) return;
+  planner::Random random = planner::Random(setup_.planner.seed).fork(kProposalStream).fork(pool_.size());
+  db::Items items;
+  for (std::size_t number = pool_.size() + 1; items.ids.size() < kProposalsAtOnce; ++number) {
+    std::string id = fmt::format("grasp-{}", number);
+    if (pool_.catalog().find(id)) continue;
+    items.ids.push_back(std::move(id));
+    for (const auto& [name, ends] : *ranges) items.features.push_back(static_cast<float>(random.uniform(ends[0], ends[1])));
   }
-  assess_held_out();
+  std::vector<std::string> names;
+  for (const auto& [name, ends] : *ranges) names.push_back(name);
+  record({items_entry(numeric_schema(names), {})}, {.items = &items});
+}
+
+Entry LabelingStudy::items_entry(const PoolSchema& schema, event::ItemsDetail detail) const {
+  if (!pool_.has_schema()) {
+    detail.columns = schema.columns;
+    if (setup_.screen) setup_.screen->check(schema.feature_names());
+  }
+  return {event::ItemsAdded{event::detail(std::move(detail))}};
+}
+
+Admission LabelingStudy::admit(const Actor& actor, const api::Ask& ask) {
+  const std::vector<std::int64_t> held = history().leases().held_by(actor.by.name);
+  Admission admitted{.idle = nothing_free()};
+  if (ask.resume) admitted.again.assign(held.begin(), held.begin() + std::min(std::ssize(held), ask.count));
+
+  std::int64_t left = settings().max_samples.value_or(api::kMaxNumber) - votes_.totals().votes - history().leases().count();
+  if (const Time time = now(); windows_) {
+    record(windows_->changes(time, false));
+    const std::optional<std::int64_t> in_window = windows_->left(actor.by.robot, time);
+    if (in_window == 0) admitted.idle = windows_->why_closed(actor.by.robot, time);
+    left = std::min(left, in_window.value_or(left));
+  }
+  if (left <= 0) return admitted;
+  propose_grasps();
+  if (pool_.size() == 0) return admitted;
+  if (actor.by.token) {
+    const auto items = static_cast<std::int64_t>(pool_.size() + votes_.items_waiting()) - votes_.totals().taken;
+    const std::int64_t share = std::clamp<std::int64_t>((std::min(left, items) + std::ssize(held)) / kTokenShare, 1, kMaxLeasesPerToken);
+    left = std::min(share - std::ssize(held), static_cast<std::int64_t>(pool_.learner().max_picks_at_once()));
+    if (left <= 0) admitted.idle.message = fmt::format("You hold {} requests, which is your share; answer or release some.", held.size());
+  }
+  admitted.fresh = std::clamp<std::int64_t>(left, 0, ask.count - std::ssize(admitted.again));
+  return admitted;
+}
+
+api::Idle LabelingStudy::nothing_free() const {
+  if (history().leases().count() == 0) {
+    return {api::IdleReason::kNoItems,
+            pool_.size() == 0 ? "The study has no items yet; import a table."
+                              : "No item is left for you; import more, or finish the study.",
+            kRetryWhenEmptyS};
+  }
+  const double wait_s = seconds_between(now(), history().leases().soonest_end().value_or(after(now(), kRetryWhenEmptyS)));
+  return {api::IdleReason::kAllLent, "All that is left is lent out; some may come back.", std::clamp(wait_s, 0.0, kRetryWhenEmptyS)};
+}
+
+api::Request LabelingStudy::describe(const Request& request, bool guess) {
+  const Catalog& catalog = pool_.catalog();
+  const std::size_t item = catalog.require(item_of(request.subject));
+  const std::span<const float> values = pool_.features(item);
+  api::Request described = common_request(request);
+  api::RequestedItem& about = described.item.emplace(
+      api::RequestedItem{.item = catalog.id(item), .object = catalog.object(item), .grasp = catalog.grasp(item)});
+  for (std::size_t i = 0; i < values.size(); ++i) about.features[pool_.feature_names()[i]] = as_written(values[i]);
+  if (catalog.has_picture(item)) about.picture = true;
+  if (guess) about.probabilities = pool_.learner().probabilities(values);
+  return described;
 }
 
 std::optional<std::string> LabelingStudy::ending() {
-  if (spec_.max_samples && log().count() >= *spec_.max_samples) {
-    return fmt::format("The budget of {} labels is spent.", *spec_.max_samples);
+  if (const auto budget = settings().max_samples; budget && votes_.totals().votes >= *budget) {
+    return fmt::format("The budget of {} labels is spent.", *budget);
   }
-  if (spec_.schedule && spec_.schedule->is_over(now())) return "The schedule has ended.";
-  if (!spec_.target_accuracy && !spec_.plateau) return std::nullopt;
-  const std::vector<CurvePoint> curve = learning_curve();
-  if (spec_.target_accuracy && has_reached(curve, *spec_.target_accuracy)) {
-    return fmt::format("Accuracy has reached its target of {:g}%.", 100 * *spec_.target_accuracy);
+  if (setup_.schedule && setup_.schedule->is_over(now())) return "The schedule has ended.";
+  return quality_.ending();
+}
+
+db::Result LabelingStudy::make_result() {
+  db::Result result{json_text(api::to_json(IssuedLabeling{software_name(), api::to_full_document(setup_.spec)}))};
+  if (!pool_.has_schema()) return result;
+  result.product = model_json({row().name, setup_.classes(), pool_.schema(), pool_.learner().save(), quality_.conformal_threshold()});
+  return result;
+}
+
+// Late labels may come by the hundred, so their model is stored once: when it is exported, or the study is put away.
+Conclusion LabelingStudy::conclude() {
+  if (context().simulation) return {};
+  result_due_ = history().state() == api::State::kFinished;
+  return {.result = result_due_ ? std::nullopt : std::optional(make_result())};
+}
+
+std::optional<IssuedLabeling> LabelingStudy::issued() const {
+  if (history().state() != api::State::kFinished) return std::nullopt;
+  const auto findings = context().file.result_findings(row().id, history().last_change().position);
+  if (!findings) return std::nullopt;
+  return api::from_json<IssuedLabeling>(Json::parse(*findings), api::Reading::kReply);
+}
+
+std::string LabelingStudy::model_file() {
+  pool_.schema();
+  const bool finished = history().state() == api::State::kFinished;
+  const auto stored = finished ? context().file.result_product(row().id, history().last_change().position) : std::nullopt;
+  if (stored && !stored->empty()) return *stored;
+  db::Result result = make_result();
+  if (finished && !stored) attach_result(result);
+  return std::move(result.product);
+}
+
+const TrainedModel* LabelingStudy::issued_model() {
+  if (!issued_model_ && issued()) issued_model_.emplace(parse_model({model_file()}, row().name));
+  return issued_model_ ? &*issued_model_ : nullptr;
+}
+
+void LabelingStudy::save_cache() {
+  if (history().state() != api::State::kFinished) {
+    if (const auto checkpoint = pool_.checkpoint()) context().file.set_cache(row().id, *checkpoint);
+  } else if (result_due_ && !issued()) {
+    attach_result(make_result());
   }
-  if (spec_.plateau && has_levelled_off(curve, *spec_.plateau)) {
-    return fmt::format("The last {} labels brought no gain in accuracy.", *spec_.plateau);
-  }
-  return std::nullopt;
 }
 
 }  // namespace leadline

@@ -1,88 +1,118 @@
 #include "orchestrator/studies/labeling/quality.hpp"
 
 #include <algorithm>
-#include <array>
 
-#include <nlohmann/json.hpp>
+#include <fmt/core.h>
 
-#include "orchestrator/tools/assessment/assessment.hpp"
-#include "planner/numeric/random.hpp"
+#include "orchestrator/loop/study.hpp"
+#include "orchestrator/studies/labeling/picker.hpp"
+#include "planner/assessment/conformal.hpp"
 
 namespace leadline {
 namespace {
 
-constexpr std::size_t kEnoughItems = 30;
-constexpr std::size_t kMaxCurvePoints = 100;
+constexpr std::int64_t kEnoughItems = 30;
 constexpr double kLeastGain = 0.005;
-constexpr std::size_t kResamples = 200;
 
-std::vector<planner::ClassScores> bootstrap(const planner::ClassPredictions& predictions) {
-  planner::Random random(predictions.rows());
-  std::vector<planner::ClassScores> scores(kResamples);
-  for (planner::ClassScores& resampled : scores) {
-    ScoredItems drawn{predictions.classes};
-    for (std::size_t i = 0; i < predictions.rows(); ++i) {
-      const std::size_t row = random.below(predictions.rows());
-      drawn.labels.push_back(predictions.labels[row]);
-      for (const double probability : predictions.row(row)) drawn.probabilities.push_back(probability);
-    }
-    resampled = planner::score_classes(drawn.all());
+event::Assessment assessment_of(const ScoredItems& scored, api::QualitySource source) {
+  const planner::ClassScores scores = planner::score_classes(scored.view());
+  event::Assessment assessment{{.source = source,
+                                .samples = std::ssize(scored.labels),
+                                .accuracy = scores.accuracy.value,
+                                .accuracy_lower = scores.accuracy.lower,
+                                .accuracy_upper = scores.accuracy.upper,
+                                .brier = scores.brier,
+                                .nll = scores.nll,
+                                .ece = scores.ece}};
+  for (const planner::ReliabilityBin& bin : scores.bins) {
+    const auto index = static_cast<double>(assessment.reliability.size());
+    assessment.reliability.push_back({index / planner::kReliabilityBins, (index + 1) / planner::kReliabilityBins,
+                                      static_cast<std::int64_t>(bin.frequency.trials), bin.mean_probability,
+                                      bin.frequency.value});
   }
-  return scores;
+  return assessment;
 }
 
 }  // namespace
 
-planner::ClassPredictions ScoredItems::recent(std::size_t count) const {
-  const std::size_t rows = std::min(count, std::max(count / 2, kEnoughItems));
-  return {std::span(probabilities).subspan((count - rows) * classes, rows * classes),
-          std::span(labels).subspan(count - rows, rows), classes};
-}
-
-Json describe_quality(const planner::ClassPredictions& predictions, const char* source) {
-  using Scores = planner::ClassScores;
-  const Scores scores = planner::score_classes(predictions);
-  Json quality = {{"source", source},
-                  {"samples", predictions.rows()},
-                  {"accuracy", scores.accuracy.value},
-                  {"accuracy_lower", scores.accuracy.lower},
-                  {"accuracy_upper", scores.accuracy.upper}};
-  std::vector<Scores> resamples = bootstrap(predictions);
-  for (const auto& [name, field] : {std::pair<std::string, double Scores::*>{"brier", &Scores::brier},
-                                    {"nll", &Scores::nll},
-                                    {"ece", &Scores::ece}}) {
-    std::ranges::sort(resamples, {}, field);
-    // Centred on the figure itself, since resampling biases ECE upward.
-    const double shift = scores.*field - resamples[kResamples / 2].*field;
-    quality[name] = scores.*field;
-    if (predictions.rows() < kEnoughItems / 3) continue;
-    quality[name + "_lower"] = std::max(0.0, resamples[kResamples / 40].*field + shift);
-    quality[name + "_upper"] = resamples[kResamples - 1 - kResamples / 40].*field + shift;
+void Quality::follow(const Entry& entry) {
+  if (const auto* asked = entry.as<event::Asked>(); asked != nullptr && asked->purpose == api::Purpose::kAudit) {
+    audit_requests_.push_back(asked->request);
   }
-  return {{"quality", std::move(quality)}, {"reliability", describe_bins(scores)}};
+  if (const auto* added = entry.as<event::ItemsAdded>(); added != nullptr && added->detail->held_out) outdated_ = true;
+  if (const auto* assessed = entry.as<event::Assessed>()) {
+    std::erase_if(assessed_, [&](const event::Assessed& old) { return old.samples_seen >= assessed->samples_seen; });
+    assessed_.push_back(*assessed);
+    outdated_ = false;
+  }
 }
 
-std::vector<CurvePoint> audit_curve(const ScoredItems& audits) {
-  const std::size_t step = 1 + audits.labels.size() / kMaxCurvePoints;
-  std::vector<CurvePoint> curve;
-  for (std::size_t count = 1; count <= audits.labels.size(); ++count) {
-    if (count % step != 0 && count != audits.labels.size()) continue;
-    curve.push_back({audits.labels_seen[count - 1], planner::score_classes(audits.recent(count)).accuracy});
+std::optional<event::Assessed> Quality::assess_if_due() {
+  const std::int64_t count = history_.count();
+  const std::int64_t last = assessed_.empty() ? 0 : assessed_.back().samples_seen;
+  if (count == 0 || (!outdated_ && std::abs(count - last) < std::max<std::int64_t>(last / 10, 5))) return std::nullopt;
+  const ScoredItems scored = scored_items();
+  if (scored.labels.empty()) return std::nullopt;
+  const bool held_out = !pool_.held_out().labels.empty();
+  return event::Assessed{
+      count, event::detail(assessment_of(scored, held_out ? api::QualitySource::kHeldOut : api::QualitySource::kAudit))};
+}
+
+std::optional<event::Assessment> Quality::latest() const {
+  return assessed_.empty() ? std::nullopt : std::optional(*assessed_.back().detail);
+}
+
+api::LearningCurve Quality::learning_curve() const {
+  api::LearningCurve curve;
+  for (const event::Assessed& point : assessed_) {
+    curve.labels.push_back(point.samples_seen);
+    curve.accuracy.push_back(point.detail->quality.accuracy);
+    curve.lower.push_back(point.detail->quality.accuracy_lower);
+    curve.upper.push_back(point.detail->quality.accuracy_upper);
   }
   return curve;
 }
 
-bool has_levelled_off(std::span<const CurvePoint> curve, std::int64_t patience) {
-  const CurvePoint* best = nullptr;
-  for (const CurvePoint& point : curve) {
-    if (point.accuracy.trials < kEnoughItems) continue;
-    if (best == nullptr || point.accuracy.value > best->accuracy.value + kLeastGain) best = &point;
+std::optional<std::string> Quality::ending() const {
+  const api::LabelingStopSpec& stop = setup_.spec.stop;
+  if (assessed_.empty() || assessed_.back().detail->quality.samples < kEnoughItems) return std::nullopt;
+  if (stop.accuracy && assessed_.back().detail->quality.accuracy_lower >= *stop.accuracy) {
+    return fmt::format("Accuracy has reached its target of {:g}%.", 100 * *stop.accuracy);
   }
-  return best != nullptr && curve.back().labels - best->labels >= patience;
+  const event::Assessed* best = nullptr;
+  for (const event::Assessed& point : assessed_) {
+    if (point.detail->quality.samples < kEnoughItems) continue;
+    if (best == nullptr || point.detail->quality.accuracy > best->detail->quality.accuracy + kLeastGain) best = &point;
+  }
+  if (!stop.plateau || assessed_.back().samples_seen - best->samples_seen < *stop.plateau) return std::nullopt;
+  return fmt::format("The last {} labels brought no gain in accuracy.", *stop.plateau);
 }
 
-bool has_reached(std::span<const CurvePoint> curve, double target) {
-  return !curve.empty() && curve.back().accuracy.trials >= kEnoughItems && curve.back().accuracy.lower >= target;
+ScoredItems Quality::audits() const {
+  ScoredItems scored{setup_.planner.classes};
+  for (const std::int64_t number : audit_requests_) {
+    const Request& request = history_.request(number);
+    const std::optional<int> label = votes_.label(pool_.catalog().require(item_of(request.subject)));
+    if (!label || request.sample == 0 || !history_.sample(request.sample).counts()) continue;
+    scored.labels.push_back(*label);
+    std::ranges::copy(request.detail->probabilities, std::back_inserter(scored.probabilities));
+    scored.probabilities.resize(scored.labels.size() * scored.classes);  // A class may have been added since.
+  }
+  return scored;
+}
+
+ScoredItems Quality::scored_items() {
+  const HeldOut& held_out = pool_.held_out();
+  if (held_out.labels.empty()) return audits();
+  const std::vector<float> probabilities = pool_.learner().probabilities(held_out.features);
+  return {setup_.planner.classes, {probabilities.begin(), probabilities.end()}, held_out.labels};
+}
+
+std::optional<ConformalThreshold> Quality::conformal_threshold() {
+  const ScoredItems scored = scored_items();
+  if (scored.labels.size() < planner::conformal_rows_needed(kConformalAlpha)) return std::nullopt;
+  return ConformalThreshold{kConformalAlpha, std::ssize(scored.labels),
+                            planner::conformal_threshold(planner::class_set_scores(scored.view()), kConformalAlpha)};
 }
 
 }  // namespace leadline

@@ -9,7 +9,6 @@
 #include <cctz/civil_time.h>
 #include <cctz/time_zone.h>
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 #include "orchestrator/api/checks.hpp"
 #include "orchestrator/formats/table/spelling.hpp"
@@ -29,36 +28,35 @@ constexpr std::array<std::string_view, 7> kWeekdays{"monday", "tuesday",  "wedne
                                                     "friday", "saturday", "sunday"};
 
 struct WeeklyWindow {
-  std::optional<Workers> only;
+  Workers who = Workers::kAll;
   std::bitset<7> days;  // On which it opens.
   int from_s = 0;
   int length_s = 0;  // By the wall clock.
   std::optional<std::int64_t> budget;
 
-  bool admits(Workers workers) const { return !only || only == workers; }
+  bool admits(Workers workers) const { return who == Workers::kAll || who == workers; }
 };
 
-std::size_t parse_weekday(const Fields& window, std::string_view text) {
+std::size_t parse_weekday(const std::string& key, std::string_view text) {
   const std::string folded = fold_case(text);
-  const auto* const day =
-      std::ranges::find_if(kWeekdays, [&](std::string_view name) { return name.starts_with(folded); });
+  const auto* const day = std::ranges::find_if(kWeekdays, [&](std::string_view name) { return name.starts_with(folded); });
   if (folded.size() < 3 || day == kWeekdays.end()) {
-    window.reject("days", fmt::format("holds {}; write days as \"mon\" or \"mon-fri\"", quote_cell(text)));
+    reject(key, fmt::format("holds {}; write days as \"mon\" or \"mon-fri\"", quote_cell(text)));
   }
   return static_cast<std::size_t>(day - kWeekdays.begin());
 }
 
-std::bitset<7> parse_weekdays(const Fields& window) {
+std::bitset<7> parse_weekdays(const std::string& key, const api::WindowSpec& window) {
   std::bitset<7> days;
-  if (!window.has("days")) return days.set();
-  const bool is_one = window.required("days").is_string();
-  for (const std::string& span : is_one ? std::vector{window.text("days")} : window.names("days")) {
+  if (!window.days) return days.set();
+  const auto* one = std::get_if<std::string>(&*window.days);
+  for (const std::string& span : one != nullptr ? std::vector{*one} : std::get<0>(*window.days)) {
     const std::size_t dash = span.find('-');
-    const std::size_t last = parse_weekday(window, dash == std::string::npos ? span : span.substr(dash + 1));
-    for (std::size_t day = parse_weekday(window, span.substr(0, dash)); day != last; day = (day + 1) % 7) days.set(day);
+    const std::size_t last = parse_weekday(key, dash == std::string::npos ? span : span.substr(dash + 1));
+    for (std::size_t day = parse_weekday(key, span.substr(0, dash)); day != last; day = (day + 1) % 7) days.set(day);
     days.set(last);
   }
-  if (days.none()) window.reject("days", "is empty; name a day, or leave it out for every day");
+  if (days.none()) reject(key, "is empty; name a day, or leave it out for every day");
   return days;
 }
 
@@ -68,37 +66,35 @@ std::optional<std::int64_t> parse_seconds(const std::string& layout, const std::
   return time.time_since_epoch().count();
 }
 
-int parse_time_of_day(const Fields& window, std::string_view key) {
-  const std::string text = window.text(key);
-  if (text == "24:00" && key == "to") return 0;
+int parse_time_of_day(const std::string& key, const std::string& text) {
   for (const char* layout : {"%H:%M", "%H:%M:%S"}) {
-    if (const auto seconds = parse_seconds(layout, text)) return static_cast<int>(*seconds);
+    if (const auto seconds = parse_seconds(layout, required(key, text))) return static_cast<int>(*seconds);
   }
-  window.reject(key, fmt::format("must be a time such as \"22:00\", not {}", quote_cell(text)));
+  reject(key, fmt::format("must be a time such as \"22:00\", not {}", quote_cell(text)));
 }
 
-std::optional<cctz::civil_day> parse_date(const Fields& schedule, std::string_view key) {
-  if (!schedule.has(key)) return std::nullopt;
-  const std::optional<std::int64_t> seconds = parse_seconds("%E4Y-%m-%d", schedule.text(key));
+std::optional<cctz::civil_day> parse_date(std::string_view key, const std::string& text) {
+  if (text.empty()) return std::nullopt;
+  const std::optional<std::int64_t> seconds = parse_seconds("%E4Y-%m-%d", text);
   if (!seconds || *seconds < 0 || *seconds / kDaySeconds > 100'000) {
-    schedule.reject(key, fmt::format("must be a date such as \"2027-01-31\", not {}", quote_cell(schedule.text(key))));
+    reject(key, fmt::format("must be a date such as \"2027-01-31\", not {}", quote_cell(text)));
   }
   return cctz::civil_day() + *seconds / kDaySeconds;
 }
 
-WeeklyWindow parse_weekly_window(const Fields& fields) {
-  WeeklyWindow window{.days = parse_weekdays(fields), .from_s = parse_time_of_day(fields, "from")};
-  const std::string who = fields.choice("who", {"people", "robots", "all"}, "all");
-  if (who != "all") window.only = who == "people" ? Workers::kPeople : Workers::kRobots;
-  window.length_s = parse_time_of_day(fields, "to") - window.from_s;
+WeeklyWindow parse_weekly_window(const std::string& path, const api::WindowSpec& spec) {
+  WeeklyWindow window{.who = spec.who,
+                      .days = parse_weekdays(path + ".days", spec),
+                      .from_s = parse_time_of_day(path + ".from", spec.from),
+                      .budget = within(path + ".budget", spec.budget, 1, 1e9)};
+  window.length_s = (spec.to == "24:00" ? 0 : parse_time_of_day(path + ".to", spec.to)) - window.from_s;
   if (window.length_s <= 0) window.length_s += kDaySeconds;
-  if (fields.has("budget")) window.budget = fields.whole("budget", 1, 1'000'000'000);
   return window;
 }
 
 /// Whether `b` opens, for the same workers, while `a` is open.
 bool opens_within(const WeeklyWindow& a, const WeeklyWindow& b) {
-  if (a.only && !b.admits(*a.only)) return false;
+  if (a.who != Workers::kAll && !b.admits(a.who)) return false;
   for (int day_a = 0; day_a < 7; ++day_a) {
     for (int day_b = 0; day_b < 7; ++day_b) {
       const int delay_s = ((day_b - day_a) * kDaySeconds + b.from_s - a.from_s + kWeekSeconds) % kWeekSeconds;
@@ -108,20 +104,17 @@ bool opens_within(const WeeklyWindow& a, const WeeklyWindow& b) {
   return false;
 }
 
-std::vector<WeeklyWindow> parse_weekly_windows(const Fields& schedule) {
-  std::vector<WeeklyWindow> windows;
-  if (!schedule.has("windows")) return windows;
-  const Json& list = schedule.required("windows");
-  if (!list.is_array() || list.size() > kMaxWeeklyWindows) {
-    schedule.reject("windows", fmt::format("must be a list of at most {} windows", kMaxWeeklyWindows));
+std::vector<WeeklyWindow> parse_weekly_windows(const std::vector<api::WindowSpec>& specs) {
+  if (specs.size() > kMaxWeeklyWindows) {
+    reject("schedule.windows", fmt::format("must be a list of at most {} windows", kMaxWeeklyWindows));
   }
-  for (const Json& entry : list) {
+  std::vector<WeeklyWindow> windows;
+  for (const api::WindowSpec& spec : specs) {
     const std::string path = fmt::format("schedule.windows[{}]", windows.size());
-    const WeeklyWindow window = parse_weekly_window(Fields(entry, path, {"who", "days", "from", "to", "budget"}));
+    const WeeklyWindow window = parse_weekly_window(path, spec);
     for (std::size_t earlier = 0; earlier < windows.size(); ++earlier) {
       if (opens_within(window, windows[earlier]) || opens_within(windows[earlier], window)) {
-        throw BadField(path, fmt::format("`{}` overlaps `schedule.windows[{}]` for the same workers; shorten one.",
-                                         path, earlier));
+        reject(path, fmt::format("overlaps `schedule.windows[{}]` for the same workers; shorten one", earlier));
       }
     }
     windows.push_back(window);
@@ -129,14 +122,13 @@ std::vector<WeeklyWindow> parse_weekly_windows(const Fields& schedule) {
   return windows;
 }
 
-cctz::time_zone parse_zone(const Fields& schedule) {
-  const std::string name = schedule.text("time_zone");
+cctz::time_zone parse_zone(const std::string& name) {
   // cctz would also take a path, and "localtime", which changes with the machine.
   const bool is_name =
       !name.empty() && name[0] >= 'A' && name[0] <= 'Z' && name.find_first_of(".:") == std::string::npos;
   cctz::time_zone zone;
   if (!is_name || !cctz::load_time_zone(name, &zone)) {
-    schedule.reject("time_zone",
+    reject("schedule.time_zone",
                     fmt::format("must name a zone such as \"Europe/Berlin\" or \"UTC\", not {}", quote_cell(name)));
   }
   return zone;
@@ -165,7 +157,7 @@ struct Schedule::Calendar {
       if (day < first_day.value_or(day) || day > last_day.value_or(day)) continue;
       for (const WeeklyWindow& rule : weekly) {
         if (!rule.admits(workers) || !rule.days[static_cast<std::size_t>(cctz::get_weekday(day))]) continue;
-        const Window window{at(day, rule.from_s), at(day, rule.from_s + rule.length_s), rule.budget, !rule.only};
+        const Window window{at(day, rule.from_s), at(day, rule.from_s + rule.length_s), rule.budget, rule.who == Workers::kAll};
         if (window.start < window.end) windows.push_back(window);
       }
     }
@@ -174,12 +166,11 @@ struct Schedule::Calendar {
   }
 };
 
-Schedule::Schedule(const Json& table) {
-  const Fields fields(table, "schedule", {"time_zone", "start", "end", "windows"});
-  Calendar calendar{parse_zone(fields), parse_date(fields, "start"), parse_date(fields, "end"),
-                    parse_weekly_windows(fields)};
+Schedule::Schedule(const api::ScheduleSpec& spec) {
+  Calendar calendar{parse_zone(required("schedule.time_zone", spec.time_zone)), parse_date("schedule.start", spec.start),
+                    parse_date("schedule.end", spec.end), parse_weekly_windows(spec.windows)};
   if (calendar.first_day && calendar.last_day && *calendar.last_day < *calendar.first_day) {
-    fields.reject("end", "is before `schedule.start`");
+    reject("schedule.end", "is before `schedule.start`");
   }
   calendar_ = std::make_shared<const Calendar>(std::move(calendar));
 }

@@ -4,12 +4,11 @@
 #include <memory>
 #include <optional>
 
-#include "orchestrator/api/json.hpp"
-#include "orchestrator/api/time.hpp"
+#include "orchestrator/api/spec.hpp"
 
 namespace leadline {
 
-enum class Workers { kPeople, kRobots };
+using api::Workers;
 
 /// One opening of a weekly window, from `start` up to but not including `end`.
 struct Window {
@@ -35,8 +34,8 @@ class Schedule {
   static constexpr Time kAlways{};
   static constexpr Time kForever{std::chrono::sys_days{std::chrono::year{9999} / 1 / 1}};
 
-  /// From a study's `schedule` table. Throws std::invalid_argument, naming the field.
-  explicit Schedule(const Json& table);
+  /// Throws std::invalid_argument, naming the field.
+  explicit Schedule(const api::ScheduleSpec& spec);
 
   std::optional<Window> open_at(Time time, Workers workers) const;
 

@@ -1,97 +1,70 @@
 #pragma once
 
-#include <cstdint>
-#include <deque>
-#include <filesystem>
-#include <map>
-#include <memory>
+#include <functional>
 #include <optional>
-#include <set>
 #include <span>
 #include <string>
 #include <vector>
 
-#include <boost/unordered/unordered_flat_map.hpp>
-
-#include "db/lab_file.hpp"
-#include "orchestrator/formats/table/pool_schema.hpp"
+#include "orchestrator/studies/labeling/catalog.hpp"
+#include "orchestrator/studies/labeling/labeling_setup.hpp"
 #include "planner/labeling/learner.hpp"
 
 namespace leadline {
 
-class QualityGate;
-
 /// Labelled items that only ever score the model.
 struct HeldOut {
-  std::set<std::string> ids;
-  std::set<std::string> objects;
+  Catalog catalog;
   std::vector<float> features;
-  std::vector<std::string> labels;
+  std::vector<int> labels;
 };
 
-/// A labeling study's items, numbered from 0 as they came. The learner holds their features.
+/// A labeling study's items, and the learner that holds their features. A stray is an item that a robot or a labeler
+/// sent by itself: it can be labelled, but is never picked.
 class StudyPool {
  public:
-  /// `gate` may be null.
-  StudyPool(planner::LabelingOptions options, std::shared_ptr<const QualityGate> gate)
-      : options_(std::move(options)), gate_(std::move(gate)) {}
+  /// `setup` must outlive it.
+  explicit StudyPool(const LabelingSetup& setup) : setup_(setup) {}
 
-  /// `detail` is that of the `items` entry: `columns` with the first, and perhaps `folder` and `held_out`.
-  void add(db::Items items, const Json& detail);
+  /// `position` is that of their entry in the log.
+  void add(db::Items items, const event::ItemsDetail& detail, std::int64_t position);
+  void set_label(std::size_t item, std::optional<int> label);
 
-  std::size_t size() const { return ids_.size(); }
-  /// Null before the first table.
-  const PoolSchema* schema() const { return schema_ ? &*schema_ : nullptr; }
-  const std::vector<std::string>& feature_names() const { return feature_names_; }
+  const Catalog& catalog() const { return catalog_; }
+  std::size_t size() const { return catalog_.size(); }
+  const std::vector<std::size_t>& strays() const { return strays_; }
   const HeldOut& held_out() const { return held_out_; }
 
-  std::optional<std::size_t> find(std::string_view id) const;
-  /// Throws a 404 Refusal.
-  std::size_t require(const std::string& id) const;
-  const std::string& id(std::size_t item) const { return ids_[item]; }
+  bool has_schema() const { return learner_.has_value(); }
+  /// Throws a 409 Refusal before the first table.
+  const PoolSchema& schema() const;
+  const std::vector<std::string>& feature_names() const { return feature_names_; }
   std::span<const float> features(std::size_t item) const { return learner_->features(item); }
 
-  /// Whether the study's matcher finds the item too poor to label.
-  bool is_held_back(std::size_t item) const { return gate_ && too_poor_[item]; }
-  std::size_t held_back() const { return held_back_; }
-
-  bool has_object(const std::string& name) const { return object_numbers_.contains(name); }
-  std::uint32_t object_number(std::size_t item) const { return objects_[item]; }
-  const std::string& object(std::size_t item) const { return object_names_[objects_[item]]; }
-
-  bool has_picture(std::size_t item) const;
-  /// Throws a Refusal where there is none, or it lies outside the folder that was imported with it.
-  std::filesystem::path picture(std::size_t item) const;
-  /// Empty, or x, y, angle and width.
-  std::span<const float> grasp(std::size_t item) const;
+  /// Neither a stray, nor too poor to label by the study's matcher.
+  bool may_be_picked(std::size_t item) const { return !barred_[item]; }
+  std::size_t held_back() const;
 
   /// Throws a 409 Refusal before the first table.
   planner::Learner& learner();
+  /// Says where `learner` finds a checkpoint when it is first used.
+  void use_checkpoint(std::function<std::optional<std::string>()> source) { checkpoint_source_ = std::move(source); }
+  /// Bytes worth keeping for the next load, if any.
+  std::optional<std::string> checkpoint();
 
  private:
-  struct Pictures {
-    std::size_t first = 0;
-    std::filesystem::path folder;
-    std::vector<std::string> images;
-    std::vector<float> grasps;
-  };
+  void add_held_out(db::Items& items, std::span<const std::uint32_t> numbers);
+  void add_to_learner(std::vector<float> features, std::span<const std::uint32_t> numbers);
 
-  const Pictures& pictures_of(std::size_t item) const;
-
-  planner::LabelingOptions options_;
-  std::shared_ptr<const QualityGate> gate_;
-  std::vector<bool> too_poor_;
-  std::size_t held_back_ = 0;
-  std::optional<PoolSchema> schema_;
+  const LabelingSetup& setup_;
+  PoolSchema schema_;
   std::vector<std::string> feature_names_;
-  std::optional<planner::Learner> learner_;
-  std::deque<std::string> ids_;
-  boost::unordered_flat_map<std::string_view, std::uint32_t> numbers_;  // Views into ids_.
-  std::vector<std::uint32_t> objects_;
-  std::vector<std::string> object_names_ = {""};
-  std::map<std::string, std::uint32_t> object_numbers_;
-  std::vector<Pictures> pictures_;
+  Catalog catalog_;
+  std::vector<std::size_t> strays_;
+  std::vector<bool> barred_;
   HeldOut held_out_;
+  std::optional<planner::Learner> learner_;
+  std::function<std::optional<std::string>()> checkpoint_source_;
 };
 
 }  // namespace leadline

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "orchestrator/studies/capture/camera.hpp"
-#include "orchestrator/api/json.hpp"
+#include "orchestrator/api/spec.hpp"
+#include "orchestrator/studies/capture/camera_setup.hpp"
 #include "planner/calibration/options.hpp"
 #include "planner/calibration/rules.hpp"
 
@@ -13,13 +13,14 @@ namespace leadline {
 inline constexpr double kMaxDistanceMm = 1e7;
 
 /// A calibration's study file, checked.
-struct CalibrationSpec {
+struct CalibrationSetup {
+  /// Throws std::invalid_argument, naming the key.
+  explicit CalibrationSetup(api::CalibrationSpec written);
+
+  api::CalibrationSpec spec;  ///< With the defaults that depend on other keys filled in.
+  CameraSetup camera;
   planner::CalibrationOptions planner;
-  CameraSpec camera;
   std::vector<planner::DistanceSpan> unreachable;
 };
-
-/// Throws std::invalid_argument, naming the key.
-CalibrationSpec parse_calibration_spec(const Json& study);
 
 }  // namespace leadline

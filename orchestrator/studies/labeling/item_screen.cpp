@@ -1,20 +1,20 @@
-#include "orchestrator/studies/labeling/quality_gate.hpp"
+#include "orchestrator/studies/labeling/item_screen.hpp"
 
 #include <algorithm>
 #include <map>
 #include <stdexcept>
+#include <tuple>
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 #include "orchestrator/formats/table/spelling.hpp"
 
 namespace leadline {
 
-QualityGate::QualityGate(MatcherFile file, double least_quality)
+ItemScreen::ItemScreen(MatcherFile file, double least_quality)
     : file_(std::move(file)), least_quality_(least_quality) {}
 
-std::vector<std::size_t> QualityGate::places_in(const std::vector<std::string>& feature_names) const {
+std::vector<std::size_t> ItemScreen::places_in(const std::vector<std::string>& feature_names) const {
   std::map<std::string, std::size_t> by_name;
   for (std::size_t place = 0; place < feature_names.size(); ++place) {
     by_name.emplace(column_key(feature_names[place]), place);
@@ -34,9 +34,9 @@ std::vector<std::size_t> QualityGate::places_in(const std::vector<std::string>& 
   return places;
 }
 
-void QualityGate::check(const std::vector<std::string>& feature_names) const { std::ignore = places_in(feature_names); }
+void ItemScreen::check(const std::vector<std::string>& feature_names) const { std::ignore = places_in(feature_names); }
 
-std::size_t QualityGate::judge(std::span<const float> features, const std::vector<std::string>& feature_names,
+std::size_t ItemScreen::judge(std::span<const float> features, const std::vector<std::string>& feature_names,
                                std::vector<bool>& too_poor) const {
   constexpr std::size_t kRowsAtOnce = 8192;
   const std::vector<std::size_t> places = places_in(feature_names);
@@ -54,28 +54,6 @@ std::size_t QualityGate::judge(std::span<const float> features, const std::vecto
     }
   }
   return count;
-}
-
-Json with_stored_matcher(Json study) {
-  const Json::json_pointer path("/pool/matcher");
-  if (study.contains(path) && study[path].is_string()) {
-    study["pool"]["stored_matcher"] = matcher_json(load_matcher(study[path].get<std::string>()));
-  }
-  return study;
-}
-
-Json without_stored_matcher(Json study) {
-  if (study.contains("pool") && study["pool"].is_object()) study["pool"].erase("stored_matcher");
-  return study;
-}
-
-std::shared_ptr<const QualityGate> parse_quality_gate(const Fields& pool) {
-  if (pool.text("matcher", "").empty()) {
-    if (pool.has("min_quality")) pool.reject("min_quality", "needs `pool.matcher`");
-    return nullptr;
-  }
-  return std::make_shared<QualityGate>(parse_matcher(pool.required("stored_matcher"), "`pool.matcher`"),
-                                       pool.number("min_quality", 0, 1, planner::kLeastQuality));
 }
 
 }  // namespace leadline

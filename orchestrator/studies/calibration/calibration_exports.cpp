@@ -1,0 +1,67 @@
+// Files out of a calibration.
+#include <cmath>
+
+#include "orchestrator/api/http.hpp"
+#include "orchestrator/api/reflection.hpp"
+#include "orchestrator/formats/table/csv_writer.hpp"
+#include "orchestrator/studies/calibration/calibration_calls.hpp"
+#include "orchestrator/studies/calibration/placements.hpp"
+#include "sensors/correction/correction_file.hpp"
+
+namespace leadline::calibration {
+namespace {
+
+std::string samples_csv(CalibrationStudy& study) {
+  CsvWriter csv({"sample", "true_mm", "reading_mm", "error_mm", "readings", "spread_mm", "suspect", "purpose",
+                 "request", "camera", "by", "at"});
+  for (const Sample& sample : study.history().samples()) {
+    if (!sample.counts()) continue;
+    const event::Placement& placement = *placement_in(sample);
+    csv.integer(sample.sample).number(placement.true_mm).number(placement.reading_mm);
+    csv.number(to_planner(placement, Origin(study.setup().camera)).error_mm());
+    csv.integer(placement.readings).number(placement.spread_mm.value_or(NAN)).integer(is_suspect(study, sample) ? 1 : 0);
+    csv.text(sample.purpose ? api::name_of(*sample.purpose) : "").text(sample.request ? std::to_string(*sample.request) : "");
+    csv.text(placement.camera).text(sample.by.name).text(format_time(sample.at)).end_row();
+  }
+  return csv.take();
+}
+
+/// The uniformly drawn placements, as the model predicted them before it learnt them.
+std::string predictions_csv(const CalibrationStudy& study) {
+  CsvWriter csv({"distance_mm", "prediction", "uncertainty", "truth"});
+  bool any = false;
+  for (const Sample& sample : study.history().samples()) {
+    if (!sample.counts() || !placement_in(sample)->score) continue;
+    const event::Placement& placement = *placement_in(sample);
+    const event::ExpectedError& expected = placement.detail->expected.value();
+    csv.number(placement.true_mm).number(expected.error_mm).number(expected.sd_mm);
+    csv.number(to_planner(placement, Origin(study.setup().camera)).error_mm()).end_row();
+    any = true;
+  }
+  if (any) return csv.take();
+  throw conflict("The study has no uniformly drawn placements; they come from its closing checks, or from the rule `random`.");
+}
+
+std::string correction_file(CalibrationStudy& study) {
+  const IssuedCalibration* issued = study.issued();
+  if (issued == nullptr) return sensors::correction_json(make_correction(study.fit(), study.row().name, study.summary().judgement));
+  if (!issued->no_correction.empty()) throw std::invalid_argument(issued->no_correction);
+  return study.issued_correction();
+}
+
+}  // namespace
+
+api::File export_file(CalibrationStudy& study, const api::Export& call, const Actor& /*actor*/) {
+  switch (call.format) {
+    case api::ExportFormat::kSamples:
+      return {samples_csv(study), api::kCsvType};
+    case api::ExportFormat::kPredictions:
+      return {predictions_csv(study), api::kCsvType};
+    case api::ExportFormat::kLookup:
+      return {sensors::correction_csv(sensors::parse_correction(correction_file(study))), api::kCsvType};
+    default:
+      return {correction_file(study), api::kJsonFileType};
+  }
+}
+
+}  // namespace leadline::calibration

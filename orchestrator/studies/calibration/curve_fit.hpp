@@ -1,0 +1,59 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "db/lab_file.hpp"
+#include "orchestrator/loop/history.hpp"
+#include "orchestrator/studies/calibration/calibration_setup.hpp"
+#include "planner/calibration/calibration.hpp"
+
+namespace leadline {
+
+/// Keeps the planner in step with a calibration's history. It refits only when asked for the model.
+class CurveFit {
+ public:
+  /// All three must outlive it. `siblings` are those that the history has chosen so far.
+  CurveFit(const CalibrationSetup& setup, const History& history, db::LabFile& file,
+           std::vector<api::Sibling> siblings = {});
+
+  /// Call for each entry that `history` takes from now on.
+  void follow(const Entry& entry);
+
+  const planner::Calibration& model();
+  bool is_fitted() const { return model_.has_value(); }
+  /// The history's length when the model or the bench last changed. Requests from before are out of date.
+  std::int64_t changed_at() const { return changed_at_; }
+
+  /// What is out of reach. Requests that are out are for the caller to add.
+  planner::Bench bench() const;
+  /// Those that gave up a distance, by being skipped or unreachable.
+  std::vector<event::NoAnswer> given_up() const;
+  const std::vector<api::Sibling>& siblings() const { return siblings_; }
+
+  /// The sample of each of the model's placements, ascending.
+  const std::vector<std::int64_t>& learnt();
+  bool suspect(const Sample& sample);
+  api::Curve curve_at(std::span<const double> distances_mm);
+
+  const CalibrationSetup& setup() const { return setup_; }
+  const History& history() const { return history_; }
+
+ private:
+  const CalibrationSetup& setup_;
+  const History& history_;
+  db::LabFile& file_;
+  std::vector<api::Sibling> siblings_;
+  std::vector<std::int64_t> unanswered_;
+  std::int64_t changed_at_ = 0;
+
+  std::optional<planner::Calibration> model_;
+  std::size_t samples_offered_ = 0;  ///< How many of the history's samples `model_` has caught up with.
+  std::vector<std::int64_t> learnt_;
+};
+
+/// Between the points of a curve whose distances ascend, and level beyond its ends, which are `outside`.
+api::Curve interpolate(const api::Curve& curve, std::span<const double> distances_mm);
+
+}  // namespace leadline

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "orchestrator/studies/labeling/labeling_study.hpp"
+
+// The calls that a labeling study answers in its own way.
+namespace leadline::labeling {
+
+// In labeling_answers.cpp.
+
+api::Receipt tell(LabelingStudy& study, const api::Tell& call, const Actor& actor);
+api::QueuedItem queue(LabelingStudy& study, const api::Queue& call, const Actor& actor);
+/// With `labeler` alone, it also takes back the items that the labeler queued.
+api::Withdrawal withdraw(LabelingStudy& study, const api::Withdraw& call, const Actor& actor);
+
+// In labeling_import.cpp.
+
+api::Imported import_items(LabelingStudy& study, const api::ImportItems& call, const Actor& actor);
+/// What a table would become as a pool.
+api::TableColumns preview_columns(const api::PreviewColumns& call);
+
+// In labeling_status.cpp. These fit no model.
+
+api::Status status(LabelingStudy& study, const api::GetStatus& call, const Actor& actor);
+api::Status order_robot(LabelingStudy& study, const api::OrderRobot& call, const Actor& actor);
+api::Details details(LabelingStudy& study, const api::GetDetails& call, const Actor& actor);
+api::SamplePage samples(LabelingStudy& study, const api::ListSamples& call, const Actor& actor);
+api::File report(LabelingStudy& study, const api::GetReport& call, const Actor& actor);
+api::File picture(LabelingStudy& study, const api::GetPicture& call, const Actor& actor);
+
+// In labeling_model.cpp.
+
+api::Predict::Reply predict(LabelingStudy& study, const api::Predict& call, const Actor& actor);
+api::ModelMap map(LabelingStudy& study, const api::MapModel& call, const Actor& actor);
+api::File export_file(LabelingStudy& study, const api::Export& call, const Actor& actor);
+
+}  // namespace leadline::labeling

@@ -1,0 +1,241 @@
+// A table of items and known labels into a labeling study.
+#include <algorithm>
+#include <cmath>
+
+#include <boost/container_hash/hash.hpp>
+#include <fmt/core.h>
+
+#include "orchestrator/studies/labeling/labeling_calls.hpp"
+#include "orchestrator/studies/table_edits.hpp"
+
+namespace leadline::labeling {
+namespace {
+
+std::size_t count_differences(std::span<const float> a, std::span<const float> b) {
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < a.size(); ++i) count += a[i] == b[i] || (std::isnan(a[i]) && std::isnan(b[i])) ? 0 : 1;
+  return count;
+}
+
+/// Takes the given rows, ascending, out of a list that has the same number of values for each of `all_rows`.
+template <class Value>
+std::vector<Value> keep_rows(std::vector<Value> list, std::span<const std::size_t> rows, std::size_t all_rows) {
+  const std::size_t width = list.size() / all_rows;
+  for (std::size_t kept = 0; kept < rows.size(); ++kept) {
+    if (rows[kept] == kept) continue;
+    std::move(list.begin() + rows[kept] * width, list.begin() + (rows[kept] + 1) * width, list.begin() + kept * width);
+  }
+  list.resize(rows.size() * width);
+  return list;
+}
+
+/// One table, set against the items that the study has: those of its pool, or else its held-out ones.
+class ItemImport {
+ public:
+  ItemImport(LabelingStudy& study, const api::ImportItems& call, const Actor& actor)
+      : study_(study),
+        pool_(study.pool()),
+        call_(call),
+        actor_(actor),
+        catalog_(call.held_out ? pool_.held_out().catalog : pool_.catalog()),
+        table_(read_pool(call.table.bytes, call.source, study.setup().columns, pool_.has_schema() ? &pool_.schema() : nullptr)) {}
+
+  api::Imported run() && {
+    reply_.columns = table_.schema.columns;
+    reply_.labels = 0;
+    const std::optional<std::int64_t> edit_of = recognise_rows();
+    const std::vector<std::size_t> rows = rows_to_store();
+    if (!rows.empty()) {
+      entries_.push_back(study_.items_entry(table_.schema, {{}, call_.source, call_.folder, call_.held_out, edit_of}));
+      entries_.back().by = actor_.by;
+    }
+    if (!call_.held_out) add_labels();
+    const db::Items items = take_items(rows);
+    study_.record(std::move(entries_), {.items = rows.empty() ? nullptr : &items});
+    study_.settle();
+    reply_.samples = study_.history().count();
+    return std::move(reply_);
+  }
+
+ private:
+  std::span<const float> row_features(std::size_t row) const {
+    return std::span(table_.features).subspan(row * width_, width_);
+  }
+
+  std::span<const float> item_features(std::size_t item) const {
+    return call_.held_out ? std::span(pool_.held_out().features).subspan(item * width_, width_) : pool_.features(item);
+  }
+
+  std::uint64_t fingerprint(const std::string& id, std::span<const float> features, std::string_view image) const {
+    if (table_.has_ids) return boost::hash_value(id);
+    const std::string_view bytes(reinterpret_cast<const char*>(features.data()), features.size_bytes());
+    return boost::hash_value(std::pair(bytes, table_.images.empty() ? "" : image));
+  }
+
+  std::map<std::int64_t, KnownTable> known_tables() const {
+    std::map<std::int64_t, KnownTable> tables;
+    const std::vector<Catalog::Batch>& batches = catalog_.batches();
+    for (auto batch = batches.begin(); batch != batches.end(); ++batch) {
+      if (batch->source.empty()) continue;
+      KnownTable& table = tables[batch->table];
+      table.source = batch->source;
+      const std::size_t end = batch + 1 != batches.end() ? batch[1].first : catalog_.size();
+      for (std::size_t item = batch->first; item < end; ++item) {
+        table.rows.push_back({fingerprint(catalog_.id(item), item_features(item), catalog_.image(item)), static_cast<std::int64_t>(item)});
+      }
+    }
+    return tables;
+  }
+
+  /// Gives rows without ids those of the items that they repeat or mend. Returns the table that this is an edit of.
+  std::optional<std::int64_t> recognise_rows() {
+    if (table_.features.empty() || catalog_.size() == 0 || call_.as_new) return std::nullopt;
+    std::vector<std::uint64_t> fingerprints(table_.size());
+    for (std::size_t row = 0; row < table_.size(); ++row) {
+      fingerprints[row] = fingerprint(table_.ids[row], row_features(row), table_.images.empty() ? "" : table_.images[row]);
+    }
+    const TableEdits edits = find_edits(fingerprints, call_.source, known_tables(), [&](std::size_t row, std::int64_t item, bool in_place) {
+      const std::size_t differences = count_differences(row_features(row), item_features(item));
+      return !table_.has_ids && (in_place ? differences <= std::max<std::size_t>(1, width_ / 2) : differences == 1 && width_ >= 3);
+    });
+    for (std::size_t row = 0; row < table_.size(); ++row) {
+      if (edits.same_as[row]) table_.ids[row] = catalog_.id(*edits.same_as[row]);
+    }
+    for (const std::int64_t item : edits.gone) {
+      note_gone(reply_, fmt::format("Item \"{}\" is not in this table. The study keeps it.", catalog_.id(item)));
+    }
+    return edits.edit_of;
+  }
+
+  [[noreturn]] void reject_row(std::size_t row, std::string_view problem) const {
+    throw std::invalid_argument(fmt::format("{}, line {}: {}.", call_.source, table_.lines[row], problem));
+  }
+
+  void check_row(std::size_t row) const {
+    const std::string& id = table_.ids[row];
+    const Catalog& other = call_.held_out ? pool_.catalog() : pool_.held_out().catalog;
+    if (call_.held_out && (table_.features.empty() || table_.labels.empty() || table_.labels[row] == kNoLabel)) {
+      reject_row(row, "a held-out item needs its features and its label");
+    }
+    if (other.size() > 0 && (other.find(id) || (!table_.groups.empty() && other.has_object(table_.groups[row])))) {
+      reject_row(row, fmt::format("item \"{}\" or its object is {}", id,
+                                  call_.held_out ? "in the pool; hold out whole objects that the pool lacks"
+                                                 : "held out, so it cannot join the pool"));
+    }
+    if (table_.features.empty() && !catalog_.find(id)) reject_row(row, fmt::format("the pool has no item \"{}\" to label", id));
+  }
+
+  /// What the row changes in its item, if anything.
+  const char* change_in(std::size_t row, std::size_t item) const {
+    if (count_differences(row_features(row), item_features(item)) > 0) return "features";
+    if (!table_.images.empty() && table_.images[row] != catalog_.image(item)) return "picture";
+    if (!table_.groups.empty() && !table_.groups[row].empty() && table_.groups[row] != catalog_.object(item)) return "object";
+    return call_.held_out && table_.labels[row] != pool_.held_out().labels[item] ? "label" : nullptr;
+  }
+
+  /// Those that are new, and those that mend an item.
+  std::vector<std::size_t> rows_to_store() {
+    std::vector<std::size_t> rows;
+    std::vector<std::size_t> with_other_features;
+    for (std::size_t row = 0; row < table_.size(); ++row) {
+      check_row(row);
+      const std::optional<std::size_t> item = catalog_.find(table_.ids[row]);
+      const char* change = item && !table_.features.empty() ? change_in(row, *item) : nullptr;
+      if (item && change == nullptr) {
+        ++reply_.already_known;
+        continue;
+      }
+      rows.push_back(row);
+      reply_.added += item ? 0 : 1;
+      if (!item) continue;
+      note_change(reply_, fmt::format("Line {} changes the {} of item \"{}\".", table_.lines[row], change, table_.ids[row]));
+      if (count_differences(row_features(row), item_features(*item)) > 0) with_other_features.push_back(row);
+    }
+    // Typos are few. Where most known ids have other features, they name other items.
+    if (2 * std::ssize(with_other_features) > reply_.already_known + reply_.changed) {
+      const std::size_t row = with_other_features.front();
+      reject_row(row, fmt::format("the id \"{}\" is taken by an item with other features; give it a new id", table_.ids[row]));
+    }
+    return rows;
+  }
+
+  void add_labels() {
+    // An export has a row for each vote on an item.
+    boost::unordered_flat_map<std::string_view, std::size_t> last_row;
+    for (std::size_t row = 0; row < table_.labels.size() && table_.features.empty(); ++row) last_row[table_.ids[row]] = row;
+    for (std::size_t row = 0; row < table_.labels.size(); ++row) {
+      if (!last_row.empty() && last_row.at(table_.ids[row]) != row) continue;
+      const std::optional<std::size_t> item = catalog_.find(table_.ids[row]);
+      if (item ? !takes_label(row, *item) : table_.labels[row] == kNoLabel) continue;
+      const event::Label label{table_.classes[table_.labels[row]], table_.ids[row]};
+      entries_.push_back(actor_.does(event::Told{.purpose = api::Purpose::kImport, .answer = label}));
+    }
+    const auto is_label = [](const Entry& entry) { return entry.as<event::Told>() != nullptr; };
+    reply_.labels = std::ranges::count_if(entries_, is_label);
+  }
+
+  /// Whether the row's label is news for a known item. It then withdraws the imported label that it replaces.
+  bool takes_label(std::size_t row, std::size_t item) {
+    const std::span<const Sample* const> told = study_.votes().samples(item);
+    const auto earlier = std::ranges::find_if(told, [&](const Sample* sample) {
+      return sample->counts() && sample->purpose == api::Purpose::kImport && sample->by.name == actor_.by.name;
+    });
+    if (table_.labels[row] == kNoLabel) {
+      if (earlier == told.end()) return false;
+      note_gone(reply_, fmt::format("Line {} has no label for item \"{}\". Sample {} still counts, unless you withdraw it.",
+                                    table_.lines[row], table_.ids[row], (*earlier)->sample));
+      return false;
+    }
+    const std::string& label = table_.classes[table_.labels[row]];
+    const bool known = std::ranges::any_of(told, [&](const Sample* sample) {
+      if (!sample->answered() || sample->volunteered() || label_in(*sample) != label) return false;
+      if (sample->withdrawal) return !sample->withdrawal->replaced && !call_.as_new;
+      return earlier == told.end() || sample == *earlier || study_.votes().label(item) == table_.labels[row];
+    });
+    if (known || (study_.votes().label(item) == table_.labels[row] && table_.features.empty())) return false;
+    if (earlier != told.end()) {
+      note_change(reply_, fmt::format("Line {} changes the label of item \"{}\" from {} to {}.", table_.lines[row],
+                                      table_.ids[row], label_in(**earlier), label));
+      entries_.push_back(actor_.does(event::Withdrawn{(*earlier)->sample, "its row was edited", true}));
+    }
+    return true;
+  }
+
+  db::Items take_items(std::span<const std::size_t> rows) {
+    const std::size_t all = table_.size();
+    db::Items items{.ids = keep_rows(std::move(table_.ids), rows, all),
+                    .objects = keep_rows(std::move(table_.groups), rows, all),
+                    .images = keep_rows(std::move(table_.images), rows, all),
+                    .features = keep_rows(std::move(table_.features), rows, all)};
+    for (const std::size_t row : rows) {
+      if (call_.held_out) items.labels.push_back(table_.classes[table_.labels[row]]);
+      if (table_.grasps.empty()) continue;
+      const GraspDrawing grasp = table_.grasps[row].value_or(GraspDrawing{NAN});
+      items.grasps.insert(items.grasps.end(), {grasp.x_px, grasp.y_px, grasp.angle_deg, grasp.width_px});
+    }
+    return items;
+  }
+
+  LabelingStudy& study_;
+  const StudyPool& pool_;
+  const api::ImportItems& call_;
+  const Actor& actor_;
+  const Catalog& catalog_;
+  PoolTable table_;
+  std::size_t width_ = table_.schema.width();
+  std::vector<Entry> entries_;
+  api::Imported reply_;
+};
+
+}  // namespace
+
+api::Imported import_items(LabelingStudy& study, const api::ImportItems& call, const Actor& actor) {
+  return ItemImport(study, call, actor).run();
+}
+
+api::TableColumns preview_columns(const api::PreviewColumns& call) {
+  const PoolTable table = read_pool(call.table.bytes, call.source, {});
+  return {static_cast<std::int64_t>(table.size()), table.schema.columns, table.classes};
+}
+
+}  // namespace leadline::labeling

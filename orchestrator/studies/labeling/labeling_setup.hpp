@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "orchestrator/api/spec.hpp"
+#include "orchestrator/formats/table/pool.hpp"
+#include "orchestrator/studies/labeling/item_screen.hpp"
+#include "orchestrator/studies/labeling/schedule.hpp"
+#include "planner/labeling/options.hpp"
+
+namespace leadline {
+
+/// A labeling study's file, checked.
+struct LabelingSetup {
+  /// Throws std::invalid_argument, naming the key.
+  explicit LabelingSetup(api::LabelingSpec written);
+
+  const std::vector<std::string>& classes() const { return spec.labels.classes; }
+  api::RobotSpec robot() const { return spec.robot.value_or(api::RobotSpec()); }
+
+  api::LabelingSpec spec;  ///< Without its stored matcher, which is in `screen`.
+  planner::LabelingOptions planner;
+  PoolOptions columns;
+  std::optional<Schedule> schedule;
+  std::optional<ItemScreen> screen;
+};
+
+/// Copies the matcher that `pool.matcher` names, if any, into the study, so that the lab file needs no other.
+api::Document with_stored_matcher(const api::Document& study, const api::LabelingSpec& spec);
+/// The study as its owner wrote it.
+api::Document without_stored_matcher(const api::Document& study);
+
+}  // namespace leadline

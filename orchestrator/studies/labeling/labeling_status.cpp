@@ -1,0 +1,128 @@
+// How a labeling study stands, and who did the work.
+#include <algorithm>
+
+#include "orchestrator/api/checks.hpp"
+#include "orchestrator/api/http.hpp"
+#include "orchestrator/api/reflection.hpp"
+#include "orchestrator/loop/views.hpp"
+#include "orchestrator/present/report/study_reports.hpp"
+#include "orchestrator/studies/labeling/labeling_calls.hpp"
+
+namespace leadline::labeling {
+namespace {
+
+api::WindowWork work_between(const History& history, Time start, Time end) {
+  api::WindowWork work{start, end};
+  for (const Sample& sample : history.samples()) {
+    if (sample.withdrawal || sample.at < start || sample.at > end) continue;
+    ++work.outcomes[api::name_of(sample.outcome())];
+    if (!sample.answered()) continue;
+    ++work.labelers[sample.by.name];
+    ++work.labels;
+  }
+  return work;
+}
+
+api::WindowWork last_window(const LabelingStudy& study) {
+  const std::optional<Schedule>& schedule = study.setup().schedule;
+  for (const Workers workers : {Workers::kRobots, Workers::kPeople}) {
+    const std::optional<Window> last = schedule ? schedule->last_closed(study.now(), workers) : std::nullopt;
+    if (!last || last->end <= study.row().created_at) continue;
+    // A trial that the window's end overtook belongs to the window.
+    api::WindowWork work = work_between(study.history(), last->start, after(last->end, study.setup().robot().time_limit_s));
+    work.end = last->end;
+    return work;
+  }
+  return work_between(study.history(), study.now() - std::chrono::days(1), study.now());
+}
+
+std::vector<api::Labeler> labelers(const LabelingStudy& study) {
+  std::map<std::string, api::Labeler> by_name;
+  for (const Sample& sample : study.history().samples()) {
+    api::Labeler& labeler = by_name[sample.by.name];
+    ++(sample.withdrawal ? labeler.withdrawn : sample.answered() ? labeler.labels : labeler.other_outcomes);
+    labeler.robot = sample.by.robot;
+    labeler.last_at = sample.at;
+  }
+  for (const auto& [name, agreement] : study.votes().agreement()) {
+    by_name[name].compared = agreement.compared;
+    by_name[name].agreement = static_cast<double>(agreement.agreed) / static_cast<double>(agreement.compared);
+  }
+  std::vector<api::Labeler> list;
+  for (const auto& [name, labeler] : by_name) list.emplace_back(labeler).name = name;
+  return list;
+}
+
+}  // namespace
+
+api::Status status(LabelingStudy& study, const api::GetStatus& /*call*/, const Actor& actor) {
+  const StudyPool& pool = study.pool();
+  const Votes& votes = study.votes();
+  api::Status status = common_status(study, actor);
+  for (api::Document* shown : {&status.study, &status.original_study}) {
+    if (study.setup().screen && !shown->json.empty()) *shown = without_stored_matcher(*shown);
+  }
+  status.r_hat = study.picker().r_hat();
+  if (const auto issued = study.issued()) status.issued = {issued->software, study.history().last_change().at};
+
+  // A stray whose labels and place in the queue were taken back is no longer an item.
+  const auto forgotten = std::ranges::count_if(pool.strays(), [&](std::size_t item) { return !votes.is_taken(item); });
+  api::LabelingStatus& own = status.labeling.emplace(api::LabelingStatus{
+      .classes = study.setup().classes(),
+      .features = pool.feature_names(),
+      .items = static_cast<std::int64_t>(pool.size()) - forgotten,
+      .labelled_items = votes.totals().labelled,
+      .tied_items = votes.totals().tied});
+  if (pool.has_schema()) own.columns = pool.schema().columns;
+  if (study.setup().screen) own.held_back = pool.held_back();
+  if (const auto assessment = study.quality().latest()) own.quality = assessment->quality;
+  if (study.windows()) {
+    own.schedule = study.windows()->status(study.now());
+    own.schedule->time_zone = study.setup().spec.schedule->time_zone;
+  }
+  study.robot().add_to(own);
+  return status;
+}
+
+api::Status order_robot(LabelingStudy& study, const api::OrderRobot& call, const Actor& actor) {
+  study.robot().order(call);
+  return status(study, {}, actor);
+}
+
+api::Details details(LabelingStudy& study, const api::GetDetails& /*call*/, const Actor& actor) {
+  const std::optional<IssuedLabeling> issued = study.issued();
+  api::LabelingDetails details{.status = status(study, {}, actor),
+                               .settings = issued ? issued->settings : api::to_full_document(study.setup().spec),
+                               .amendments = study.history().amendments(),
+                               .requests = open_requests(study),
+                               .learning_curve = study.quality().learning_curve(),
+                               .class_counts = std::vector<std::int64_t>(study.setup().classes().size()),
+                               .outcomes = work_between(study.history(), Time::min(), Time::max()).outcomes,
+                               .labelers = labelers(study),
+                               .last_window = last_window(study)};
+  if (const auto assessment = study.quality().latest()) details.reliability = assessment->reliability;
+  for (std::size_t item = 0; item < study.pool().size(); ++item) {
+    if (const std::optional<int> label = study.votes().label(item)) ++details.class_counts[*label];
+  }
+  return details;
+}
+
+api::SamplePage samples(LabelingStudy& study, const api::ListSamples& call, const Actor& /*actor*/) {
+  return page_of_samples(study, call, [](const Sample& sample) {
+    api::Sample described = common_sample(sample);
+    described.item = item_of(subject_of(sample.answer));
+    if (sample.answered()) described.label = label_in(sample);
+    return described;
+  });
+}
+
+api::File report(LabelingStudy& study, const api::GetReport& /*call*/, const Actor& actor) {
+  return {campaign_report(std::get<api::LabelingDetails>(details(study, {}, actor)), study.now()), api::kHtmlType};
+}
+
+api::File picture(LabelingStudy& study, const api::GetPicture& call, const Actor& /*actor*/) {
+  const Catalog& catalog = study.pool().catalog();
+  return catalog.picture(catalog.require(required("item", call.item)));
+}
+
+}  // namespace leadline::labeling

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "orchestrator/studies/labeling/study_pool.hpp"
+#include "orchestrator/studies/labeling/votes.hpp"
+
+namespace leadline {
+
+/// Which items go to whoever asks: those that wait for them, then the planner's picks and the audits.
+class Picker {
+ public:
+  /// All must outlive it.
+  Picker(const LabelingSetup& setup, const History& history, StudyPool& pool, const Votes& votes)
+      : setup_(setup), history_(history), pool_(pool), votes_(votes) {}
+
+  void follow(const Entry& entry);
+  std::vector<event::Asked> pick(const Author& asker, std::size_t count);
+
+  /// Of an `mcmc` model, when it last picked.
+  std::optional<double> r_hat() const { return r_hat_; }
+
+ private:
+  std::optional<event::Asked> draw_audit(const planner::PickRequest& request, std::int64_t number);
+
+  const LabelingSetup& setup_;
+  const History& history_;
+  StudyPool& pool_;
+  const Votes& votes_;
+  std::map<std::string, std::string> last_item_;  ///< Of each asker, which tells the object that they are set up for.
+  std::size_t planned_ = 0;                       ///< Requests that were the planner's own picks or audits.
+  std::optional<double> r_hat_;
+};
+
+inline const std::string& item_of(const event::Subject& subject) { return std::get<event::Item>(subject).item; }
+
+}  // namespace leadline
