@@ -66,6 +66,10 @@ concept OptionalInlineRecord = Optional<T> && InlineRecord<typename T::value_typ
 template <class T>
 concept MayBeLeftOut = Optional<T> || std::is_same_v<T, std::string> || std::is_same_v<T, Document>;
 
+/// Whether a stored file may leave the struct's empty lists out.
+template <class Struct>
+inline constexpr bool kOmitsLists = requires { Struct::kOmitsEmptyLists; };
+
 /// Calls `visit(key, field, always_written)` for each key of a Record's JSON, on a default value of the field's type.
 template <Record Struct>
 void for_each_key(const auto& visit, bool always_written = true) {
@@ -184,7 +188,7 @@ void decode_fields(const Json& object, Struct& value, const Place& place) {
       if (fits<typename Field::value_type>(object)) decode_fields(object, field.emplace(), place);
     } else if (const auto found = object.find(key); found != object.end()) {
       if (!found->is_null()) decode(*found, field, place.at(key));
-    } else if (place.reading == Reading::kFile && !MayBeLeftOut<Field>) {
+    } else if (place.reading == Reading::kFile && !MayBeLeftOut<Field> && !(List<Field> && kOmitsLists<Struct>)) {
       reject(place.at(key).path(), "is missing");
     }
   });

@@ -84,6 +84,8 @@ struct CalibrationStatus {
 
 /// What a column of a pool's first table became.
 struct Column {
+  static constexpr bool kOmitsEmptyLists = true;
+
   std::string name;
   ColumnRole role = ColumnRole::kIgnored;
   std::string why;                      ///< For the user, such as "text with 3 values, one feature for each".

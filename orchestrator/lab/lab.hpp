@@ -52,6 +52,7 @@ class Lab : public Operations {
   /// `listener` gets the events that `caller` may see. It is called with a study locked, so it must be quick and must
   /// not call the lab.
   [[nodiscard]] Subscription listen(api::Caller caller, Listener listener);
+  void publish(const api::Event& event);
 
   db::LabFile& file() { return file_; }
   Tokens& tokens() { return tokens_; }
@@ -59,8 +60,6 @@ class Lab : public Operations {
   Time now() const { return options_.clock(); }
 
  private:
-  void publish(const api::Event& event);
-
   LabOptions options_;
   db::LabFile file_;
   Tokens tokens_;

@@ -5,67 +5,68 @@
 #include <fmt/core.h>
 
 #include "orchestrator/api/checks.hpp"
-#include "orchestrator/lab/lab.hpp"
+#include "orchestrator/api/reflection.hpp"
+#include "orchestrator/api/refusal.hpp"
 #include "orchestrator/formats/secrets.hpp"
 
 namespace leadline {
+namespace {
 
-std::string_view name_of(Role role) {
-  if (role == Role::kOwner) return "owner";
-  return role == Role::kRobot ? "robot" : "labeler";
+api::Role role_of(const db::TokenRow& token) {
+  return token.role == api::name_of(api::Role::kRobot) ? api::Role::kRobot : api::Role::kLabeler;
 }
+
+}  // namespace
 
 Tokens::Tokens(db::LabFile& file) : file_(file) { reload(); }
 
 void Tokens::reload() {
-  std::map<std::string, Caller> holders;
-  for (const db::TokenRow& token : file_.tokens()) {
-    holders[token.digest] = {token.name, token.role == name_of(Role::kRobot) ? Role::kRobot : Role::kLabeler};
-  }
+  std::map<std::string, api::Caller> holders;
+  for (const db::TokenRow& token : file_.tokens()) holders[token.digest] = {token.name, role_of(token)};
   const std::lock_guard lock(reading_);
+  for (const auto& [token_digest, holder] : by_digest_) revoked_.insert(holder.name);
+  for (const auto& [token_digest, holder] : holders) revoked_.erase(holder.name);
   by_digest_ = std::move(holders);
 }
 
-bool Tokens::exists(const std::string& name) {
-  return std::ranges::count(file_.tokens(), name, &db::TokenRow::name) > 0;
-}
+bool Tokens::exists(const std::string& name) { return std::ranges::count(file_.tokens(), name, &db::TokenRow::name) > 0; }
 
-std::optional<Caller> Tokens::holder_of(const std::string& token_digest) const {
+std::optional<api::Caller> Tokens::holder_of(const std::string& token_digest) const {
   const std::lock_guard lock(reading_);
   const auto found = by_digest_.find(token_digest);
   return found == by_digest_.end() ? std::nullopt : std::optional(found->second);
 }
 
-Json Tokens::list() {
-  Json tokens = Json::array();
-  for (const db::TokenRow& token : file_.tokens()) {
-    tokens.push_back({{"name", token.name}, {"role", token.role}, {"created_at", format_time(token.created_at)}});
-  }
-  return {{"tokens", tokens}};
+bool Tokens::was_revoked(const std::string& name) const {
+  const std::lock_guard lock(reading_);
+  return revoked_.contains(name);
 }
 
-Json Tokens::issue(const Json& arguments, Time now) {
-  const Fields fields(arguments, "", {"name", "role"});
-  const std::string name = fields.name("name");
-  const std::string role = fields.choice("role", {"labeler", "robot"}, "labeler");
-  check_name(name);
+api::TokenHolders Tokens::list() {
+  api::TokenHolders holders;
+  for (const db::TokenRow& token : file_.tokens()) holders.tokens.push_back({token.name, role_of(token), token.created_at});
+  return holders;
+}
+
+api::IssuedToken Tokens::issue(const api::IssueToken& call, Time now) {
+  check_name(call.name);
+  if (call.role == api::Role::kOwner) reject("role", "must be labeler or robot");
   const std::lock_guard lock(changing_);
-  if (name == Caller().name || exists(name)) {
-    throw conflict(fmt::format("\"{}\" has a token already; revoke it, or choose another name.", name));
+  if (call.name == api::Caller().name || exists(call.name)) {
+    throw conflict(fmt::format("\"{}\" has a token already; revoke it, or choose another name.", call.name));
   }
   const std::string token = new_token();
-  file_.add_token({name, role, digest(token), now});
+  file_.add_token({call.name, api::name_of(call.role), digest(token), now});
   reload();
-  return {{"name", name}, {"role", role}, {"token", token}};
+  return {call.name, call.role, token};
 }
 
-Json Tokens::revoke(const Json& arguments, Time now) {
-  const std::string name = Fields(arguments, "", {"name"}).name("name");
+bool Tokens::revoke(const std::string& name, Time now) {
   const std::lock_guard lock(changing_);
-  if (!exists(name)) throw not_found(fmt::format("\"{}\" has no token.", name));
+  if (!exists(name)) return false;
   file_.revoke_token(name, now);
   reload();
-  return {{"name", name}};
+  return true;
 }
 
 }  // namespace leadline

@@ -89,7 +89,7 @@ api::Imported import_table(CalibrationStudy& study, const api::ImportMeasurement
     note_gone(reply, fmt::format("Sample {}, {}, is not in this table. It still counts, unless you withdraw it.", sample,
                                  placement_text(stored(sample))));
   }
-  reply.added = std::ranges::count(edits.same_as, std::nullopt);
+  reply.added = std::count(edits.same_as.begin(), edits.same_as.end(), std::nullopt);
   reply.already_known = std::ssize(table) - reply.added - reply.changed;
   if (reply.added + reply.changed > 0) {
     study.choose_siblings();

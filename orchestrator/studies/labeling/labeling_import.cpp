@@ -5,6 +5,7 @@
 #include <boost/container_hash/hash.hpp>
 #include <fmt/core.h>
 
+#include "orchestrator/api/checks.hpp"
 #include "orchestrator/studies/labeling/labeling_calls.hpp"
 #include "orchestrator/studies/table_edits.hpp"
 
@@ -38,7 +39,7 @@ class ItemImport {
         call_(call),
         actor_(actor),
         catalog_(call.held_out ? pool_.held_out().catalog : pool_.catalog()),
-        table_(read_pool(call.table.bytes, call.source, study.setup().columns, pool_.has_schema() ? &pool_.schema() : nullptr)) {}
+        table_(read_pool(call.table.bytes, required("source", call.source), study.setup().columns, pool_.has_schema() ? &pool_.schema() : nullptr)) {}
 
   api::Imported run() && {
     reply_.columns = table_.schema.columns;

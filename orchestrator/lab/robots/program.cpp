@@ -1,4 +1,4 @@
-#include "orchestrator/lab/robots/command.hpp"
+#include "orchestrator/lab/robots/program.hpp"
 
 #include <algorithm>
 #include <array>
@@ -18,7 +18,7 @@
 namespace leadline {
 namespace {
 
-using CommandEnd = CommandResult::End;
+using ProgramEnd = ProgramResult::End;
 
 /// A file in memory, so that a program that never reads its input can neither block us nor raise SIGPIPE.
 Descriptor input_file(std::string_view bytes) {
@@ -29,9 +29,9 @@ Descriptor input_file(std::string_view bytes) {
   return file;
 }
 
-class CommandOutput {
+class ProgramOutput {
  public:
-  CommandOutput(Descriptor pipe, std::size_t max_bytes) : pipe_(std::move(pipe)), max_bytes_(max_bytes) {}
+  ProgramOutput(Descriptor pipe, std::size_t max_bytes) : pipe_(std::move(pipe)), max_bytes_(max_bytes) {}
 
   /// Waits briefly for output, and returns whether there was some.
   bool collect(int wait_ms) {
@@ -55,20 +55,20 @@ class CommandOutput {
 };
 
 /// Waits for the program to exit, or for its grace to run out. Returns why we ended it, if we did.
-std::optional<CommandEnd> supervise(const Command& command, const ProcessGroup& group, CommandOutput& output,
+std::optional<ProgramEnd> supervise(const Program& program, const ProcessGroup& group, ProgramOutput& output,
                                     const std::stop_token& stop) {
   constexpr int kPollMs = 10;
   const auto start = std::chrono::steady_clock::now();
-  std::optional<CommandEnd> cause;
-  double deadline_s = command.time_limit_s;
+  std::optional<ProgramEnd> cause;
+  double deadline_s = program.time_limit_s;
   while (!group.has_exited()) {
     const double now_s = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     if (cause && now_s >= deadline_s) break;
     if (!cause && (stop.stop_requested() || output.overflowed() || now_s >= deadline_s)) {
-      cause = stop.stop_requested() ? CommandEnd::kCancelled
-              : output.overflowed() ? CommandEnd::kTooMuchOutput
-                                    : CommandEnd::kTimedOut;
-      deadline_s = now_s + command.grace_s;
+      cause = stop.stop_requested() ? ProgramEnd::kCancelled
+              : output.overflowed() ? ProgramEnd::kTooMuchOutput
+                                    : ProgramEnd::kTimedOut;
+      deadline_s = now_s + program.grace_s;
       group.terminate();
     }
     output.collect(kPollMs);
@@ -76,14 +76,14 @@ std::optional<CommandEnd> supervise(const Command& command, const ProcessGroup& 
   return cause;
 }
 
-std::string describe_end(const Command& command, CommandEnd end, int status) {
+std::string describe_end(const Program& program, ProgramEnd end, int status) {
   switch (end) {
-    case CommandEnd::kTimedOut:
-      return fmt::format("ran past its time limit of {} s", command.time_limit_s);
-    case CommandEnd::kCancelled:
+    case ProgramEnd::kTimedOut:
+      return fmt::format("ran past its time limit of {} s", program.time_limit_s);
+    case ProgramEnd::kCancelled:
       return "was stopped";
-    case CommandEnd::kTooMuchOutput:
-      return fmt::format("wrote more than {} bytes to standard output", command.max_output_bytes);
+    case ProgramEnd::kTooMuchOutput:
+      return fmt::format("wrote more than {} bytes to standard output", program.max_output_bytes);
     default:
       return WIFSIGNALED(status) ? fmt::format("was ended by signal {}", WTERMSIG(status))
                                  : fmt::format("exited with status {}", WEXITSTATUS(status));
@@ -92,28 +92,28 @@ std::string describe_end(const Command& command, CommandEnd end, int status) {
 
 }  // namespace
 
-CommandResult run_command(const Command& command, std::string_view input, const std::stop_token& stop) {
-  const std::string program = fmt::format("\"{}\" ", command.arguments.empty() ? "" : command.arguments[0]);
-  if (stop.stop_requested()) return {CommandEnd::kNotStarted, "", program + "was stopped before it started"};
+ProgramResult run_program(const Program& program, std::string_view input, const std::stop_token& stop) {
+  const std::string name = fmt::format("\"{}\" ", program.arguments.empty() ? "" : program.arguments[0]);
+  if (stop.stop_requested()) return {ProgramEnd::kNotStarted, "", name + "was stopped before it started"};
 
   Pipe pipe = make_pipe();
   ProcessGroup group;
   try {
-    group.start(command.arguments, command.folder, input_file(input).get(), pipe.write_end.get());
+    group.start(program.arguments, program.folder, input_file(input).get(), pipe.write_end.get());
   } catch (const std::system_error& error) {
-    return {CommandEnd::kNotStarted, "", program + "could not be started: " + error.code().message()};
+    return {ProgramEnd::kNotStarted, "", name + "could not be started: " + error.code().message()};
   }
   pipe.write_end.close();
 
-  CommandOutput output(std::move(pipe.read_end), command.max_output_bytes);
-  std::optional<CommandEnd> cause = supervise(command, group, output, stop);
+  ProgramOutput output(std::move(pipe.read_end), program.max_output_bytes);
+  std::optional<ProgramEnd> cause = supervise(program, group, output, stop);
   const int status = group.finish();
   while (!output.overflowed() && output.collect(0)) {
   }
-  if (!cause && output.overflowed()) cause = CommandEnd::kTooMuchOutput;
-  if (!cause && status == 0) return {CommandEnd::kSucceeded, output.bytes(), ""};
-  const CommandEnd end = cause.value_or(CommandEnd::kFailed);
-  return {end, output.bytes(), program + describe_end(command, end, status)};
+  if (!cause && output.overflowed()) cause = ProgramEnd::kTooMuchOutput;
+  if (!cause && status == 0) return {ProgramEnd::kSucceeded, output.bytes(), ""};
+  const ProgramEnd end = cause.value_or(ProgramEnd::kFailed);
+  return {end, output.bytes(), name + describe_end(program, end, status)};
 }
 
 }  // namespace leadline

@@ -1,4 +1,4 @@
-#include "orchestrator/lab/robots/command.hpp"
+#include "orchestrator/lab/robots/program.hpp"
 
 #include <csignal>
 #include <thread>
@@ -15,9 +15,9 @@
 namespace leadline {
 namespace {
 
-using End = CommandResult::End;
+using End = ProgramResult::End;
 
-Command shell_script(const std::string& script) { return {.arguments = {"sh", "-c", script}}; }
+Program shell_script(const std::string& script) { return {.arguments = {"sh", "-c", script}}; }
 
 /// A named pipe that a script's processes hold open for as long as any of them lives.
 class Pulse {
@@ -25,7 +25,7 @@ class Pulse {
   Pulse() { REQUIRE(mkfifo(path().c_str(), 0600) == 0); }
 
   /// Starts a child that ignores SIGTERM, then runs `rest`.
-  Command script(const std::string& rest) const {
+  Program script(const std::string& rest) const {
     return shell_script("trap '' TERM; exec 3>" + path() + "; sleep 1000 & " + rest);
   }
 
@@ -46,35 +46,35 @@ class Pulse {
 
 TEST_CASE("A command reads its input and answers, with no shell between") {
   const std::string large(300'000, 'x');
-  const CommandResult copied = run_command({.arguments = {"cat"}}, large);
+  const ProgramResult copied = run_program({.arguments = {"cat"}}, large);
   CHECK(copied.end == End::kSucceeded);
   CHECK(copied.output == large);
-  CHECK(run_command({.arguments = {"echo", "$HOME; *"}}, large).output == "$HOME; *\n");
-  CHECK(run_command({.arguments = {"pwd"}, .folder = "/"}, "").output == "/\n");
+  CHECK(run_program({.arguments = {"echo", "$HOME; *"}}, large).output == "$HOME; *\n");
+  CHECK(run_program({.arguments = {"pwd"}, .folder = "/"}, "").output == "/\n");
 }
 
 TEST_CASE("A command's failure is described") {
-  CHECK(run_command(shell_script("exit 2"), "").problem == "\"sh\" exited with status 2");
-  CHECK(run_command(shell_script("kill -s KILL $$"), "").problem == "\"sh\" was ended by signal 9");
-  CHECK(run_command({.arguments = {"./no-such-program"}}, "").end == End::kNotStarted);
-  const CommandResult chatty = run_command({.arguments = {"yes"}, .max_output_bytes = 1000}, "");
+  CHECK(run_program(shell_script("exit 2"), "").problem == "\"sh\" exited with status 2");
+  CHECK(run_program(shell_script("kill -s KILL $$"), "").problem == "\"sh\" was ended by signal 9");
+  CHECK(run_program({.arguments = {"./no-such-program"}}, "").end == End::kNotStarted);
+  const ProgramResult chatty = run_program({.arguments = {"yes"}, .max_output_bytes = 1000}, "");
   CHECK(chatty.end == End::kTooMuchOutput);
   CHECK(chatty.output.size() == 1000);
 }
 
 TEST_CASE("A time limit sends SIGTERM") {
-  Command command{.arguments = {"sleep", "1000"}, .time_limit_s = 0.05, .grace_s = 1000};
-  CHECK(run_command(command, "").end == End::kTimedOut);
+  Program command{.arguments = {"sleep", "1000"}, .time_limit_s = 0.05, .grace_s = 1000};
+  CHECK(run_program(command, "").end == End::kTimedOut);
 }
 
 TEST_CASE("A stopped command may answer within its grace, and leaves no child") {
   const bool answers = GENERATE(true, false);
   const Pulse pulse;
-  Command command =
+  Program command =
       answers ? pulse.script("trap 'echo parked; exit' TERM; echo >&3; wait") : pulse.script("echo >&3; wait");
   command.grace_s = answers ? 1000 : 0.05;
-  CommandResult result;
-  std::jthread robot([&](const std::stop_token& stop) { result = run_command(command, "", stop); });
+  ProgramResult result;
+  std::jthread robot([&](const std::stop_token& stop) { result = run_program(command, "", stop); });
   const Descriptor pipe = pulse.wait_for_start();
   REQUIRE_FALSE(Pulse::ends(pipe));
   robot.request_stop();
@@ -87,7 +87,7 @@ TEST_CASE("A stopped command may answer within its grace, and leaves no child") 
 TEST_CASE("A command and its children end when the service is killed") {
   const Pulse pulse;
   const pid_t service = fork();
-  if (service == 0) _exit(static_cast<int>(run_command(pulse.script("echo >&3; wait"), "").end));
+  if (service == 0) _exit(static_cast<int>(run_program(pulse.script("echo >&3; wait"), "").end));
   const Descriptor pipe = pulse.wait_for_start();
   REQUIRE_FALSE(Pulse::ends(pipe));
   kill(service, SIGKILL);
