@@ -39,9 +39,9 @@ double as_written(float value) {
 
 std::string model_json(const ModelFile& model) {
   const planner::SavedClassifier& saved = model.classifier;
-  const StoredModel stored{model.study, model.classes, model.schema.columns, saved.options.model,  saved.options.seed,
-                           saved.centres, saved.gains, saved.rows,    saved.labels,         saved.distance_limit, saved.information_limit,
-                           model.conformal};
+  const StoredModel stored{
+      model.study, model.classes, model.schema.columns, saved.options.model,  saved.options.seed,      saved.centres,
+      saved.gains, saved.rows,    saved.labels,         saved.distance_limit, saved.information_limit, model.conformal};
   return kModelFormat.write(stored).json + "\n";
 }
 
@@ -49,13 +49,14 @@ TrainedModel parse_model(const api::Document& file, std::string_view source) {
   return kModelFormat.read<StoredModel>(file, source, [](StoredModel stored) {
     const PoolSchema schema{stored.columns};
     if (schema.width() != stored.centres.size()) throw std::invalid_argument("its columns do not fit its rows");
-    planner::Predictor predictor({.options = {.model = stored.model, .classes = stored.classes.size(), .seed = stored.seed},
-                                  .centres = std::move(stored.centres),
-                                  .gains = std::move(stored.gains),
-                                  .rows = std::move(stored.rows),
-                                  .labels = std::move(stored.labels),
-                                  .distance_limit = stored.distance_limit,
-                                  .information_limit = stored.information_limit});
+    planner::Predictor predictor(
+        {.options = {.model = stored.model, .classes = stored.classes.size(), .seed = stored.seed},
+         .centres = std::move(stored.centres),
+         .gains = std::move(stored.gains),
+         .rows = std::move(stored.rows),
+         .labels = std::move(stored.labels),
+         .distance_limit = stored.distance_limit,
+         .information_limit = stored.information_limit});
     return TrainedModel{stored.classes, schema, std::move(predictor), stored.conformal};
   });
 }
@@ -84,7 +85,8 @@ api::ClassPredictions describe_predictions(planner::Predictions predictions, con
     described.reason.emplace_back(planner::verdict_reason(grounds));
     if (conformal) {
       std::vector<std::string>& set = described.conformal->sets.emplace_back();
-      for (const int index : planner::class_set(std::vector<double>(row, end), conformal->threshold)) set.push_back(classes[index]);
+      for (const int index : planner::class_set(std::vector<double>(row, end), conformal->threshold))
+        set.push_back(classes[index]);
     }
     row = end;
   }

@@ -81,7 +81,8 @@ api::Studies list_studies(Lab& lab, const api::ListStudies& /*arguments*/, const
     const api::StudySpec spec = api::parse_spec({row.current_spec()});
     list.studies.push_back({row.name, api::kind_of(spec), api::value_named<api::State>(row.state).value(), row.samples,
                             std::visit([](const auto& own) { return own.stop.max_samples; }, spec),
-                            api::value_named<api::Verdict>(row.verdict), row.camera_type, row.created_at, row.updated_at});
+                            api::value_named<api::Verdict>(row.verdict), row.camera_type, row.created_at,
+                            row.updated_at});
   }
   return list;
 }
@@ -116,7 +117,8 @@ api::Revocation revoke(Lab& lab, const api::RevokeToken& arguments, const Call& 
   api::Revocation reply{name};
   for (const std::string& study : studies) {
     if (arguments.withdraw) {
-      reply.withdrawn += std::ssize(lab.call(study, api::Withdraw{.labeler = name, .reason = "its token was revoked"}).withdrawn);
+      reply.withdrawn +=
+          std::ssize(lab.call(study, api::Withdraw{.labeler = name, .reason = "its token was revoked"}).withdrawn);
     } else {
       lab.shelf().use(study, [&](Study& held) { release_leases_of(held, name, actor_of(call.caller, arguments)); });
     }
@@ -127,13 +129,16 @@ api::Revocation revoke(Lab& lab, const api::RevokeToken& arguments, const Call& 
 /// The camera is read with the study unlocked, so that a slow one holds up nothing else.
 api::Receipt capture(Lab& lab, const api::CapturePlacement& arguments, const Call& call) {
   const Actor actor = actor_of(call.caller, arguments);
-  const auto on_calibration = [&](const std::function<void(CalibrationStudy&)>& work) { on_study_of_kind(lab, call, work); };
+  const auto on_calibration = [&](const std::function<void(CalibrationStudy&)>& work) {
+    on_study_of_kind(lab, call, work);
+  };
   std::variant<std::function<Capture()>, api::Receipt> step;
   on_calibration([&](CalibrationStudy& study) { step = calibration::begin_capture(study, arguments, actor); });
   if (const auto* read_camera = std::get_if<0>(&step)) {
     try {
       const Capture captured = (*read_camera)();
-      on_calibration([&](CalibrationStudy& study) { step = calibration::end_capture(study, arguments, actor, captured); });
+      on_calibration(
+          [&](CalibrationStudy& study) { step = calibration::end_capture(study, arguments, actor, captured); });
     } catch (const sensors::CameraUnavailable& trouble) {
       on_calibration([&](CalibrationStudy& study) { study.camera().lose(trouble.what()); });
       throw;
@@ -144,7 +149,8 @@ api::Receipt capture(Lab& lab, const api::CapturePlacement& arguments, const Cal
 
 api::Preview preview(Lab& lab, const api::GetPreview& /*arguments*/, const Call& call) {
   std::function<api::Preview()> look;
-  on_study_of_kind<CalibrationStudy>(lab, call, {[&](CalibrationStudy& study) { look = calibration::begin_preview(study); }});
+  on_study_of_kind<CalibrationStudy>(lab, call,
+                                     {[&](CalibrationStudy& study) { look = calibration::begin_preview(study); }});
   return look();
 }
 

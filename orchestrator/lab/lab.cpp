@@ -16,7 +16,8 @@ std::optional<api::Event> as_seen_by(const api::Caller& caller, const api::Event
   if (caller.role == api::Role::kOwner || event.by == caller.name) return event;
   if (event.type == kWithdrawal) return std::nullopt;
   const bool is_in_status = event.type == kPaused || event.type == kResumed || event.type == kFinished;
-  return api::Event{event.type, event.study, event.state, event.samples, event.at, "", {}, {}, is_in_status ? event.reason : ""};
+  return api::Event{
+      event.type, event.study, event.state, event.samples, event.at, "", {}, {}, is_in_status ? event.reason : ""};
 }
 
 }  // namespace
@@ -26,8 +27,9 @@ Lab::Lab(LabOptions options)
       file_(options_.file),
       tokens_(file_),
       robots_(std::make_unique<RobotStates>(file_.robots())),
-      shelf_(std::make_unique<Shelf>(StudyContext{file_, *robots_, options_.clock,
-                                                  [this](const api::Event& event) { publish(event); }, options_.simulation})) {}
+      shelf_(std::make_unique<Shelf>(StudyContext{
+          file_, *robots_, options_.clock, [this](const api::Event& event) { publish(event); }, options_.simulation})) {
+}
 
 Lab::~Lab() = default;
 
@@ -47,7 +49,8 @@ void Lab::tick() {
 
 bool Lab::has_leases() {
   bool lent = false;
-  shelf_->for_each_loaded([&](Study& study) { lent |= study.settings().lease_s && study.history().leases().count() > 0; });
+  shelf_->for_each_loaded(
+      [&](Study& study) { lent |= study.settings().lease_s && study.history().leases().count() > 0; });
   return lent;
 }
 

@@ -29,7 +29,9 @@ void Tokens::reload() {
   by_digest_ = std::move(holders);
 }
 
-bool Tokens::exists(const std::string& name) { return std::ranges::count(file_.tokens(), name, &db::TokenRow::name) > 0; }
+bool Tokens::exists(const std::string& name) {
+  return std::ranges::count(file_.tokens(), name, &db::TokenRow::name) > 0;
+}
 
 std::optional<api::Caller> Tokens::holder_of(const std::string& token_digest) const {
   const std::lock_guard lock(reading_);
@@ -44,7 +46,8 @@ bool Tokens::was_revoked(const std::string& name) const {
 
 api::TokenHolders Tokens::list() {
   api::TokenHolders holders;
-  for (const db::TokenRow& token : file_.tokens()) holders.tokens.push_back({token.name, role_of(token), token.created_at});
+  for (const db::TokenRow& token : file_.tokens())
+    holders.tokens.push_back({token.name, role_of(token), token.created_at});
   return holders;
 }
 

@@ -118,7 +118,8 @@ api::Withdrawal undo(Study& study, const api::Undo& call, const Actor& actor) {
     study.settle();
   }
   api::Withdrawal reply{{sample.sample}};
-  if (call.retake && ours && sample.withdrawal->retake == 0) reply.message = lend_retake(study, sample, actor).value_or("");
+  if (call.retake && ours && sample.withdrawal->retake == 0)
+    reply.message = lend_retake(study, sample, actor).value_or("");
   if (const std::int64_t retake = sample.withdrawal->retake; retake != 0) {
     const bool stopped = actor.by.robot && (history.state() != api::State::kActive ||
                                             study.context().robots.waiting(actor.by.name).has_value());
@@ -183,8 +184,10 @@ std::vector<Entry> with_robots_stopped(const Study& study, std::vector<Entry> en
       stops.push_back({event::RobotStopped{told->request, reason}, entry.by});
       return reason;
     };
-    if (told->outcome() == api::Outcome::kUnknown && robot.trial_study == name && robot.trial_request == told->request) {
-      stop(fmt::format("The result of the trial of item \"{}\" was lost", get<event::Item>(subject_of(told->answer)).item));
+    if (told->outcome() == api::Outcome::kUnknown && robot.trial_study == name &&
+        robot.trial_request == told->request) {
+      stop(fmt::format("The result of the trial of item \"{}\" was lost",
+                       get<event::Item>(subject_of(told->answer)).item));
     } else if (is_fault(entry) && robot.waiting_study.empty()) {
       const std::int64_t limit = std::max(study.settings().max_faults, robot.faults + 1);
       if (robot.faults + ++faults[robot.name] != limit) continue;

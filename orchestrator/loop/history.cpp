@@ -79,7 +79,8 @@ std::optional<StateChange> state_change(const Entry& entry) {
   using enum api::State;
   if (const auto* paused = entry.as<event::Paused>()) return {{kPaused, paused->reason, {}, entry.by, entry.at}};
   if (const auto* resumed = entry.as<event::Resumed>()) return {{kActive, resumed->reason, {}, entry.by, entry.at}};
-  if (const auto* end = entry.as<event::Finished>()) return {{kFinished, end->reason, end->verdict, entry.by, entry.at}};
+  if (const auto* end = entry.as<event::Finished>())
+    return {{kFinished, end->reason, end->verdict, entry.by, entry.at}};
   return std::nullopt;
 }
 

@@ -47,7 +47,8 @@ Admission admit_and_lend(Study& study, const api::Ask& call, const Actor& actor)
   if (!earlier.empty() && !(idle && actor.by.robot)) return {{earlier.begin(), earlier.end()}};
   if (idle) return {.idle = *idle};
   if (study.history().leases().count() + call.count > kMaxOpenRequests) {
-    throw too_many(fmt::format("A study lends at most {} requests at a time; answer or release some.", kMaxOpenRequests));
+    throw too_many(
+        fmt::format("A study lends at most {} requests at a time; answer or release some.", kMaxOpenRequests));
   }
   Admission admitted = study.admit(actor, call);
   if (admitted.fresh == 0) return admitted;
@@ -65,7 +66,8 @@ api::Offer ask(Study& study, const api::Ask& call, const Actor& actor) {
   const History& history = study.history();
   if (lent.again.empty()) return {{}, history.count(), lent.idle.reason, lent.idle.message, lent.idle.retry_after_s};
   api::Offer offer{.samples_seen = history.count()};
-  for (const std::int64_t number : lent.again) offer.requests.push_back(study.describe(history.request(number), call.guess));
+  for (const std::int64_t number : lent.again)
+    offer.requests.push_back(study.describe(history.request(number), call.guess));
   return offer;
 }
 

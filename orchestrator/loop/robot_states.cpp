@@ -29,7 +29,8 @@ void follow_entry(db::RobotRow& robot, const std::string& study, const Entry& en
   } else if (const auto* stopped = entry.as<event::RobotStopped>(); stopped != nullptr && entry.by.name == robot.name) {
     robot.waiting_study = study;
     robot.waiting_reason = stopped->reason;
-  } else if (const auto* freed = entry.as<event::RobotFreed>(); freed != nullptr && freed->detail->robot == robot.name) {
+  } else if (const auto* freed = entry.as<event::RobotFreed>();
+             freed != nullptr && freed->detail->robot == robot.name) {
     robot = {robot.name, robot.trial_study, robot.trial_request};
   }
 }
@@ -44,7 +45,8 @@ bool is_fault(const Entry& entry) {
   if (entry.by.token) {
     return entry.by.robot && (none->outcome == api::Outcome::kFault || none->outcome == api::Outcome::kUnknown);
   }
-  return none->outcome == api::Outcome::kFault && (entry.by.robot || std::holds_alternative<event::Item>(none->subject));
+  return none->outcome == api::Outcome::kFault &&
+         (entry.by.robot || std::holds_alternative<event::Item>(none->subject));
 }
 
 RobotStates::RobotStates(const std::vector<db::RobotRow>& stored) {

@@ -22,7 +22,8 @@ db::SummaryChange summarise(std::span<const Entry> entries, const History& histo
       ++summary.samples;
       if (const auto* placement = std::get_if<event::Placement>(&told->answer)) summary.camera = placement->camera;
     }
-    if (const auto* gone = entry.as<event::Withdrawn>()) summary.samples -= history.sample(gone->sample).counts() ? 1 : 0;
+    if (const auto* gone = entry.as<event::Withdrawn>())
+      summary.samples -= history.sample(gone->sample).counts() ? 1 : 0;
     if (const auto change = state_change(entry)) {
       summary.state = api::name_of(change->state);
       summary.verdict = change->verdict ? api::name_of(*change->verdict) : "";
@@ -109,7 +110,8 @@ void Study::expire_leases() {
     const Request& request = history_.request(number);
     const char* reason = "the lease ran out";
     // A robot may have tried it.
-    entries.push_back(request.by.robot ? lost_trial(request, reason) : Entry{event::Released{number, reason}, request.by});
+    entries.push_back(request.by.robot ? lost_trial(request, reason)
+                                       : Entry{event::Released{number, reason}, request.by});
   }
   if (!entries.empty()) record(with_robots_stopped(*this, std::move(entries)));
 }
@@ -138,7 +140,8 @@ void Study::finish(const Author& by, const std::string& reason) {
 
 void Study::attach_result(const db::Result& result) {
   try {
-    context_.file.append(row_.id, {.position = history_.last_change().position + 1, .attachments = {.result = &result}});
+    context_.file.append(row_.id,
+                         {.position = history_.last_change().position + 1, .attachments = {.result = &result}});
   } catch (const db::DiskFull&) {  // NOLINT(bugprone-empty-catch): the next load concludes it again.
   }
 }

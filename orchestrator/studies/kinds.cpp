@@ -75,14 +75,18 @@ struct Kind<api::LabelingSpec> {
 
   static void check_amendment(Class& study, const api::LabelingSpec& amended) {
     const std::vector<std::string>& classes = study.setup().classes();
-    const bool labelled = study.history().next_request() + study.history().next_sample() > 2 || !study.pool().held_out().labels.empty();
+    const bool labelled =
+        study.history().next_request() + study.history().next_sample() > 2 || !study.pool().held_out().labels.empty();
     if (labelled && std::ranges::mismatch(classes, amended.labels.classes).in1 != classes.end()) {
-      throw conflict("`labels.classes` can only gain classes at its end, since stored labels and predictions go by its names and order.");
+      throw conflict(
+          "`labels.classes` can only gain classes at its end, since stored labels and predictions go by its names and "
+          "order.");
     }
     const db::RobotRow robot = study.context().robots.state(study.settings().robot);
     const bool renamed = amended.robot.value_or(api::RobotSpec()).name != robot.name;
     if (renamed && !(robot.waiting_study.empty() && robot.trial_study != study.row().name)) {
-      throw conflict(fmt::format("`robot.name` cannot be amended while {} is in a trial or waits for a person.", robot.name));
+      throw conflict(
+          fmt::format("`robot.name` cannot be amended while {} is in a trial or waits for a person.", robot.name));
     }
   }
 };
@@ -97,7 +101,8 @@ std::unique_ptr<Study> create_study(const StudyContext& context, const api::Docu
                            .kind = api::name_of(api::kind_of(parsed)),
                            .spec = Kind<Spec>::to_store(study, spec).json,
                            .created_at = context.clock()};
-    auto created = std::make_unique<typename Kind<Spec>::Class>(context, row, std::get<Spec>(api::parse_spec({row.spec})));
+    auto created =
+        std::make_unique<typename Kind<Spec>::Class>(context, row, std::get<Spec>(api::parse_spec({row.spec})));
     created->create();
     return created;
   };

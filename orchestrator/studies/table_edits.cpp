@@ -15,7 +15,8 @@ constexpr int kMaxEditCandidates = 200;
 /// The new table's rows, handed out by fingerprint, each once.
 class Rows {
  public:
-  explicit Rows(std::span<const std::uint64_t> fingerprints) : fingerprints_(fingerprints), taken_(fingerprints.size()) {
+  explicit Rows(std::span<const std::uint64_t> fingerprints)
+      : fingerprints_(fingerprints), taken_(fingerprints.size()) {
     order_.resize(fingerprints.size());
     std::iota(order_.begin(), order_.end(), 0);
     std::ranges::stable_sort(order_, {}, [&](std::size_t row) { return fingerprints[row]; });

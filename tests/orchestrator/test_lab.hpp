@@ -67,7 +67,9 @@ class TestLab {
     return lab->upload("studies/s/" + operation, std::move(table), query);
   }
   /// The first request of an `ask`.
-  Json ask(const Json& body = {}, Caller caller = {}) { return post("ask", body, std::move(caller)).at("requests").at(0); }
+  Json ask(const Json& body = {}, Caller caller = {}) {
+    return post("ask", body, std::move(caller)).at("requests").at(0);
+  }
   Json status() { return lab->get("studies/s"); }
   Json details() { return lab->get("studies/s/details"); }
   std::string exported(const char* format) { return lab->send("GET", "studies/s/export", {{"format", format}}).bytes; }

@@ -19,19 +19,22 @@ void run_notification(Lab& lab, const api::Event& event) {
   Program program{.time_limit_s = kNotifyTimeLimitS};
   lab.shelf().use(event.study, [&](Study& study) {
     // Faults that stop a robot and pause its campaign are told once, as the pause.
-    const bool told_as_pause = event.type == api::EventType::kRobotWaiting && study.history().last_change().reason == event.reason;
+    const bool told_as_pause =
+        event.type == api::EventType::kRobotWaiting && study.history().last_change().reason == event.reason;
     if (const auto* campaign = dynamic_cast<const LabelingStudy*>(&study); campaign != nullptr && !told_as_pause) {
       program.arguments = campaign->setup().robot().notify;
       program.folder = campaign->setup().robot().folder;
     }
   });
-  const std::string problem = program.arguments.empty() ? "" : run_program(program, api::write_event(event) + "\n").problem;
+  const std::string problem =
+      program.arguments.empty() ? "" : run_program(program, api::write_event(event) + "\n").problem;
   if (!problem.empty()) throw std::runtime_error(problem);
 }
 
 }  // namespace
 
-Robots::Robots(Lab& lab) : lab_(lab), subscription_(lab.listen({}, [this](const api::Event& event) { notify(event); })) {}
+Robots::Robots(Lab& lab)
+    : lab_(lab), subscription_(lab.listen({}, [this](const api::Event& event) { notify(event); })) {}
 
 void Robots::stop() {
   {

@@ -25,7 +25,8 @@ std::optional<api::Tell> printed_answer(std::string_view output) {
     if (!text.ends_with('}') || !Json::accept(text)) continue;
     const auto printed = api::from_json<PrintedAnswer>(parse_json(text, "The answer"), api::Reading::kReply);
     if (printed.label.empty() && !printed.outcome) continue;
-    return api::Tell{.outcome = printed.outcome.value_or(api::Outcome::kAnswered), .reason = printed.reason, .label = printed.label};
+    return api::Tell{
+        .outcome = printed.outcome.value_or(api::Outcome::kAnswered), .reason = printed.reason, .label = printed.label};
   }
   return std::nullopt;
 }
@@ -48,7 +49,8 @@ api::Tell answer_from(const ProgramResult& result) {
 }
 
 /// The trial has happened, so its answer is held until the disk has room for it.
-void tell_patiently(Lab& lab, const std::string& study, const Trial& trial, api::Tell answer, const std::stop_token& stop) {
+void tell_patiently(Lab& lab, const std::string& study, const Trial& trial, api::Tell answer,
+                    const std::stop_token& stop) {
   answer.request = trial.request.id;
   answer.by = trial.robot.name;
   while (true) {

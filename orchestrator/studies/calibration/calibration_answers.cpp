@@ -49,9 +49,11 @@ double true_distance(const std::optional<double>& true_mm) {
 }
 
 std::vector<double> readings_of(const api::Tell& call) {
-  if (call.readings_mm.empty()) return {within("reading_mm", required("reading_mm", call.reading_mm), 0, kMaxDistanceMm)};
+  if (call.readings_mm.empty())
+    return {within("reading_mm", required("reading_mm", call.reading_mm), 0, kMaxDistanceMm)};
   if (call.reading_mm) reject("reading_mm", "cannot go with `readings_mm`");
-  if (call.readings_mm.size() > kMaxReadings) reject("readings_mm", fmt::format("may hold at most {} readings", kMaxReadings));
+  if (call.readings_mm.size() > kMaxReadings)
+    reject("readings_mm", fmt::format("may hold at most {} readings", kMaxReadings));
   return within("readings_mm", call.readings_mm, 0, kMaxDistanceMm);
 }
 
@@ -61,7 +63,8 @@ api::Receipt tell(CalibrationStudy& study, const api::Tell& call, const Actor& a
   if (!call.label.empty() || !call.item.empty() || call.features) {
     throw std::invalid_argument("A calibration takes `true_mm` and `reading_mm`, not a `label` or an `item`.");
   }
-  if (call.farther && call.outcome != api::Outcome::kUnreachable) reject("farther", "goes with the outcome `unreachable`");
+  if (call.farther && call.outcome != api::Outcome::kUnreachable)
+    reject("farther", "goes with the outcome `unreachable`");
   Submission submission{.request = own_request(study, call.request, actor), .reason = call.reason};
   if (call.outcome == api::Outcome::kAnswered) {
     const double true_mm = true_distance(call.true_mm);
@@ -75,7 +78,8 @@ api::Receipt tell(CalibrationStudy& study, const api::Tell& call, const Actor& a
 }
 
 std::variant<std::function<Capture()>, api::Receipt> begin_capture(CalibrationStudy& study,
-                                                                   const api::CapturePlacement& call, const Actor& actor) {
+                                                                   const api::CapturePlacement& call,
+                                                                   const Actor& actor) {
   const CameraSetup& camera = study.setup().camera;
   const Request* request = own_request(study, call.request, actor);
   Shot shot = study.camera().next_shot();
@@ -85,7 +89,8 @@ std::variant<std::function<Capture()>, api::Receipt> begin_capture(CalibrationSt
   const Sample* earlier = earlier_answer(study, request, actor);
   if (earlier != nullptr && earlier->answered() && (earlier->counts() || !actor.key.empty())) {
     if (shot.true_mm && shot.true_mm != placement_in(*earlier)->true_mm && !camera.replays_placements) {
-      throw conflict(fmt::format("This was captured as sample {} at another distance; undo that first.", earlier->sample));
+      throw conflict(
+          fmt::format("This was captured as sample {} at another distance; undo that first.", earlier->sample));
     }
     return receipt(study, *earlier);
   }
@@ -104,7 +109,8 @@ api::Receipt end_capture(CalibrationStudy& study, const api::CapturePlacement& c
   const event::Placement placement = placement_from(capture.true_mm, capture.readings_mm);
   event::PlacementDetail detail{capture.board, capture.camera, capture.frame_unit_mm, capture.row};
   if (detail.board) detail.board->reading_mm = placement.reading_mm;
-  return store_placement(study, {.request = own_request(study, call.request, actor), .attachments = {.frame = capture.png}},
+  return store_placement(study,
+                         {.request = own_request(study, call.request, actor), .attachments = {.frame = capture.png}},
                          placement, std::move(detail), actor);
 }
 

@@ -14,7 +14,8 @@ api::Receipt tell(CalibrationStudy& study, const api::Tell& call, const Actor& a
 
 /// What reads the camera, to be called with the study unlocked and followed by `end_capture`. For a retry, the receipt.
 std::variant<std::function<Capture()>, api::Receipt> begin_capture(CalibrationStudy& study,
-                                                                   const api::CapturePlacement& call, const Actor& actor);
+                                                                   const api::CapturePlacement& call,
+                                                                   const Actor& actor);
 api::Receipt end_capture(CalibrationStudy& study, const api::CapturePlacement& call, const Actor& actor,
                          const Capture& capture);
 /// Likewise to be called with the study unlocked.

@@ -19,8 +19,11 @@ std::string samples_csv(CalibrationStudy& study) {
     const event::Placement& placement = *placement_in(sample);
     csv.integer(sample.sample).number(placement.true_mm).number(placement.reading_mm);
     csv.number(to_planner(placement, Origin(study.setup().camera)).error_mm());
-    csv.integer(placement.readings).number(placement.spread_mm.value_or(NAN)).integer(is_suspect(study, sample) ? 1 : 0);
-    csv.text(sample.purpose ? api::name_of(*sample.purpose) : "").text(sample.request ? std::to_string(*sample.request) : "");
+    csv.integer(placement.readings)
+        .number(placement.spread_mm.value_or(NAN))
+        .integer(is_suspect(study, sample) ? 1 : 0);
+    csv.text(sample.purpose ? api::name_of(*sample.purpose) : "")
+        .text(sample.request ? std::to_string(*sample.request) : "");
     csv.text(placement.camera).text(sample.by.name).text(format_time(sample.at)).end_row();
   }
   return csv.take();
@@ -39,12 +42,14 @@ std::string predictions_csv(const CalibrationStudy& study) {
     any = true;
   }
   if (any) return csv.take();
-  throw conflict("The study has no uniformly drawn placements; they come from its closing checks, or from the rule `random`.");
+  throw conflict(
+      "The study has no uniformly drawn placements; they come from its closing checks, or from the rule `random`.");
 }
 
 std::string correction_file(CalibrationStudy& study) {
   const IssuedCalibration* issued = study.issued();
-  if (issued == nullptr) return sensors::correction_json(make_correction(study.fit(), study.row().name, study.summary().judgement));
+  if (issued == nullptr)
+    return sensors::correction_json(make_correction(study.fit(), study.row().name, study.summary().judgement));
   if (!issued->no_correction.empty()) throw std::invalid_argument(issued->no_correction);
   return study.issued_correction();
 }

@@ -52,7 +52,8 @@ std::map<std::int64_t, KnownTable> known_tables(const CalibrationStudy& study) {
   }
   for (const Sample& sample : study.history().samples()) {
     if (!sample.answered() || (sample.withdrawal && sample.withdrawal->replaced)) continue;
-    tables[table_of[sample.sample]].rows.push_back({fingerprint(*placement_in(sample)), sample.sample, !sample.counts()});
+    tables[table_of[sample.sample]].rows.push_back(
+        {fingerprint(*placement_in(sample)), sample.sample, !sample.counts()});
   }
   return tables;
 }
@@ -67,15 +68,17 @@ api::Imported import_table(CalibrationStudy& study, const api::ImportMeasurement
   check_distances(table, call.source, study.setup().planner);
 
   const auto placement_at = [&](std::size_t row) { return placement_from(table[row].true_mm, table[row].readings_mm); };
-  const auto stored = [&](std::int64_t sample) -> const event::Placement& { return *placement_in(history.sample(sample)); };
+  const auto stored = [&](std::int64_t sample) -> const event::Placement& {
+    return *placement_in(history.sample(sample));
+  };
   std::vector<std::uint64_t> fingerprints(table.size());
   for (std::size_t row = 0; row < table.size(); ++row) fingerprints[row] = fingerprint(placement_at(row));
-  const TableEdits edits = find_edits(
-      fingerprints, call.source, call.as_new ? std::map<std::int64_t, KnownTable>() : known_tables(study),
-      [&](std::size_t row, std::int64_t sample, bool /*in_place*/) {
-        return micrometres(table[row].true_mm) == micrometres(stored(sample).true_mm) ||
-               micrometres(placement_at(row).reading_mm) == micrometres(stored(sample).reading_mm);
-      });
+  const TableEdits edits =
+      find_edits(fingerprints, call.source, call.as_new ? std::map<std::int64_t, KnownTable>() : known_tables(study),
+                 [&](std::size_t row, std::int64_t sample, bool /*in_place*/) {
+                   return micrometres(table[row].true_mm) == micrometres(stored(sample).true_mm) ||
+                          micrometres(placement_at(row).reading_mm) == micrometres(stored(sample).reading_mm);
+                 });
 
   api::Imported reply;
   std::vector<Entry> entries;
@@ -83,11 +86,12 @@ api::Imported import_table(CalibrationStudy& study, const api::ImportMeasurement
     const std::int64_t sample = *edits.same_as[row];
     note_change(reply, fmt::format("Line {}, {}, replaces sample {}, {}.", table[row].line,
                                    placement_text(placement_at(row)), sample, placement_text(stored(sample))));
-    if (history.sample(sample).counts()) entries.push_back(actor.does(event::Withdrawn{sample, "its row was edited", true}));
+    if (history.sample(sample).counts())
+      entries.push_back(actor.does(event::Withdrawn{sample, "its row was edited", true}));
   }
   for (const std::int64_t sample : edits.gone) {
-    note_gone(reply, fmt::format("Sample {}, {}, is not in this table. It still counts, unless you withdraw it.", sample,
-                                 placement_text(stored(sample))));
+    note_gone(reply, fmt::format("Sample {}, {}, is not in this table. It still counts, unless you withdraw it.",
+                                 sample, placement_text(stored(sample))));
   }
   reply.added = std::count(edits.same_as.begin(), edits.same_as.end(), std::nullopt);
   reply.already_known = std::ssize(table) - reply.added - reply.changed;

@@ -54,8 +54,8 @@ Admission CalibrationStudy::admit(const Actor& actor, const api::Ask& ask) {
   if (auto warming = camera_.prepare()) return {.idle = std::move(*warming)};
   choose_siblings();
   const auto wanted = static_cast<std::size_t>(actor.by.token ? std::min(ask.count, kMaxPlannedForToken) : ask.count);
-  Admission admitted{
-      .idle = {api::IdleReason::kOutOfReach, "No distance that is left can be reached; undo one, or finish the study."}};
+  Admission admitted{.idle = {api::IdleReason::kOutOfReach,
+                              "No distance that is left can be reached; undo one, or finish the study."}};
   std::vector<Entry> outdated;
   for (const auto& [number, lease] : history().leases().open()) {
     const Request& request = history().request(number);

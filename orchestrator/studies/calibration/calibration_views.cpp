@@ -32,7 +32,8 @@ std::optional<double> seconds_per_placement(const History& history) {
   return std::max(0.0, boost::math::statistics::median(gaps_s));
 }
 
-void add_progress(const CalibrationStudy& study, const std::optional<Outlook>& outlook, api::CalibrationStatus& status) {
+void add_progress(const CalibrationStudy& study, const std::optional<Outlook>& outlook,
+                  api::CalibrationStatus& status) {
   const History& history = study.history();
   const api::Purpose purpose = history.requests().empty() ? api::Purpose::kLearn : history.requests().back().purpose;
   status.phase = purpose == api::Purpose::kLearn   ? api::Phase::kLearning
@@ -69,7 +70,8 @@ std::vector<double> thinned(std::vector<double> distances_mm, double range_mm) {
 bool reproduces(CurveFit& fit, const api::Curve& issued) {
   const api::Curve now = fit.curve_at(issued.distance_mm);
   const auto close = [](double a, double b) { return std::abs(a - b) < 1e-6; };
-  return std::ranges::equal(now.error_mm, issued.error_mm, close) && std::ranges::equal(now.upper_mm, issued.upper_mm, close);
+  return std::ranges::equal(now.error_mm, issued.error_mm, close) &&
+         std::ranges::equal(now.upper_mm, issued.upper_mm, close);
 }
 
 api::Sample describe_sample(CalibrationStudy& study, const Sample& sample) {
@@ -118,24 +120,25 @@ api::Status status(CalibrationStudy& study, const api::GetStatus& /*call*/, cons
   const CurveSummary& summary = study.summary();
   api::Status status = common_status(study, actor);
   status.r_hat = summary.r_hat;
-  api::CalibrationStatus& own = status.calibration.emplace(api::CalibrationStatus{
-      .source = setup.camera.source,
-      .abilities = setup.camera.abilities,
-      .camera_type = setup.camera.type,
-      .min_mm = setup.planner.min_mm,
-      .max_mm = setup.planner.max_mm,
-      .origin_offset_mm = setup.camera.origin_offset_mm,
-      .figures = summary.figures,
-      .verdict_reason = summary.judgement.reason,
-      .covers = summary.judgement.covers});
+  api::CalibrationStatus& own =
+      status.calibration.emplace(api::CalibrationStatus{.source = setup.camera.source,
+                                                        .abilities = setup.camera.abilities,
+                                                        .camera_type = setup.camera.type,
+                                                        .min_mm = setup.planner.min_mm,
+                                                        .max_mm = setup.planner.max_mm,
+                                                        .origin_offset_mm = setup.camera.origin_offset_mm,
+                                                        .figures = summary.figures,
+                                                        .verdict_reason = summary.judgement.reason,
+                                                        .covers = summary.judgement.covers});
   if (study.camera().awaited()) own.awaits_camera = true;
   if (status.state != api::State::kFinished) add_progress(study, summary.outlook, own);
   if (const IssuedCalibration* issued = study.issued()) {
     status.issued = {issued->software, study.history().last_change().at};
     if (const auto verdict = summary.judgement.verdict; verdict && verdict != status.verdict) {
-      own.verdict_reason = fmt::format("This verdict was stored without its correction, and {} judges the same "
-                                       "placements `{}`, as its correction says. {}",
-                                       issued->software, api::name_of(*verdict), own.verdict_reason);
+      own.verdict_reason = fmt::format(
+          "This verdict was stored without its correction, and {} judges the same "
+          "placements `{}`, as its correction says. {}",
+          issued->software, api::name_of(*verdict), own.verdict_reason);
       own.covers.reset();
     }
   }
@@ -145,25 +148,28 @@ api::Status status(CalibrationStudy& study, const api::GetStatus& /*call*/, cons
 api::Details details(CalibrationStudy& study, const api::GetDetails& /*call*/, const Actor& actor) {
   const IssuedCalibration* issued = study.issued();
   CurvePlots plots = issued != nullptr ? issued->plots : plot(study.fit(), study.context().file, study.row());
-  api::CalibrationDetails details{.status = status(study, {}, actor),
-                                  .settings = issued != nullptr ? issued->settings : api::to_full_document(study.setup().spec),
-                                  .amendments = study.history().amendments(),
-                                  .requests = open_requests(study),
-                                  .curve = std::move(plots.curve),
-                                  .scores = std::move(plots.scores),
-                                  .points = std::move(plots.points),
-                                  .checks = std::move(plots.checks),
-                                  .siblings = study.fit().siblings(),
-                                  .previous = std::move(plots.previous)};
+  api::CalibrationDetails details{
+      .status = status(study, {}, actor),
+      .settings = issued != nullptr ? issued->settings : api::to_full_document(study.setup().spec),
+      .amendments = study.history().amendments(),
+      .requests = open_requests(study),
+      .curve = std::move(plots.curve),
+      .scores = std::move(plots.scores),
+      .points = std::move(plots.points),
+      .checks = std::move(plots.checks),
+      .siblings = study.fit().siblings(),
+      .previous = std::move(plots.previous)};
   for (const event::NoAnswer& none : study.fit().given_up()) {
     const double distance_mm = details.unreachable_mm.emplace_back(std::get<event::Distance>(none.subject).distance_mm);
-    if (none.farther) details.unreachable_from_mm = std::min(distance_mm, details.unreachable_from_mm.value_or(distance_mm));
+    if (none.farther)
+      details.unreachable_from_mm = std::min(distance_mm, details.unreachable_from_mm.value_or(distance_mm));
   }
   return details;
 }
 
 api::SamplePage samples(CalibrationStudy& study, const api::ListSamples& call, const Actor& /*actor*/) {
-  api::SamplePage page = page_of_samples(study, call, [&](const Sample& sample) { return describe_sample(study, sample); });
+  api::SamplePage page =
+      page_of_samples(study, call, [&](const Sample& sample) { return describe_sample(study, sample); });
   add_corrected_errors(study, page.samples);
   return page;
 }
@@ -174,7 +180,8 @@ api::Predict::Reply predict(CalibrationStudy& study, const api::Predict& call, c
   if (distances_mm.size() > kMaxDistancesAtOnce) reject("distance_mm", "may hold at most 1,000,000 distances");
   within("distance_mm", distances_mm, 0, kMaxDistanceMm);
   if (study.history().state() != api::State::kFinished) study.choose_siblings();
-  if (const IssuedCalibration* issued = study.issued(); issued != nullptr && !reproduces(study.fit(), issued->plots.curve)) {
+  if (const IssuedCalibration* issued = study.issued();
+      issued != nullptr && !reproduces(study.fit(), issued->plots.curve)) {
     return interpolate(issued->plots.curve, distances_mm);
   }
   if (distances_mm.size() <= kExactDistances) return study.fit().curve_at(distances_mm);
@@ -185,7 +192,8 @@ api::Predict::Reply predict(CalibrationStudy& study, const api::Predict& call, c
 api::File report(CalibrationStudy& study, const api::GetReport& /*call*/, const Actor& actor) {
   std::vector<api::Sample> log = samples(study, {.limit = api::kMaxNumber}, actor).samples;
   std::ranges::reverse(log);
-  return {calibration_report(std::get<api::CalibrationDetails>(details(study, {}, actor)), log, study.now()), api::kHtmlType};
+  return {calibration_report(std::get<api::CalibrationDetails>(details(study, {}, actor)), log, study.now()),
+          api::kHtmlType};
 }
 
 api::File frame(CalibrationStudy& study, const api::GetFrame& call, const Actor& /*actor*/) {

@@ -73,7 +73,8 @@ std::optional<api::Idle> CameraSession::prepare() {
   const double left_s = setup_.warm_up_s - std::min(seconds_between(*warming_since_, study_.now()), running_s());
   if (left_s <= 0) return std::nullopt;
   return api::Idle{api::IdleReason::kWarmingUp,
-                   fmt::format("Leave the camera running: it needs {:.0f} s more to warm up.", std::ceil(left_s)), left_s};
+                   fmt::format("Leave the camera running: it needs {:.0f} s more to warm up.", std::ceil(left_s)),
+                   left_s};
 }
 
 Shot CameraSession::next_shot() const {
@@ -81,7 +82,8 @@ Shot CameraSession::next_shot() const {
   Shot shot{.sample = history.next_sample(), .asked_at = asked_at_, .expected = camera_identity(setup_, history)};
   for (const Sample& sample : history.samples()) {
     const event::Placement* placement = placement_in(sample);
-    if (placement != nullptr && placement->detail && placement->detail->row) shot.used_rows.insert(*placement->detail->row);
+    if (placement != nullptr && placement->detail && placement->detail->row)
+      shot.used_rows.insert(*placement->detail->row);
   }
   return shot;
 }

@@ -41,7 +41,8 @@ void CurveFit::follow(const Entry& entry) {
   if (type == kSiblings) siblings_ = *entry.as<event::SiblingsChosen>()->detail;
   if (type == kSiblings || type == kWithdrawal) model_.reset();
   if (type == kSiblings || type == kWithdrawal || type == kSample || type == kAmended) changed_at_ = history_.length();
-  if (const auto* told = entry.as<event::Told>(); told != nullptr && !told->answered()) unanswered_.push_back(told->sample);
+  if (const auto* told = entry.as<event::Told>(); told != nullptr && !told->answered())
+    unanswered_.push_back(told->sample);
 }
 
 const planner::Calibration& CurveFit::model() {
@@ -134,7 +135,8 @@ api::Curve interpolate(const api::Curve& curve, std::span<const double> distance
     const std::vector<double> at_nodes = std::exchange(values, {});
     for (const auto& [above, share] : places) values.push_back(std::lerp(at_nodes[above - 1], at_nodes[above], share));
   };
-  for (auto* values : {&between.error_mm, &between.epistemic_mm, &between.aleatoric_mm, &between.lower_mm, &between.upper_mm}) {
+  for (auto* values :
+       {&between.error_mm, &between.epistemic_mm, &between.aleatoric_mm, &between.lower_mm, &between.upper_mm}) {
     resample(*values);
   }
   if (between.reading_noise_mm) resample(*between.reading_noise_mm), resample(*between.placement_noise_mm);

@@ -47,12 +47,14 @@ api::CurveFigures curve_figures(CurveFit& fit) {
   if (const CameraSetup& camera = fit.setup().camera; camera.simulated) {
     const auto truth = planner::simulated_curve(camera.curve, camera.seed).error_mm;
     figures.true_rms_before_mm = rms_over_curve([&](std::size_t i) { return truth(distances_mm[i]); });
-    figures.true_rms_after_mm = rms_over_curve([&](std::size_t i) { return truth(distances_mm[i]) - curve[i].error_mm; });
+    figures.true_rms_after_mm =
+        rms_over_curve([&](std::size_t i) { return truth(distances_mm[i]) - curve[i].error_mm; });
   }
   return figures;
 }
 
-std::optional<api::PreviousCalibration> previous_calibration(CurveFit& fit, db::LabFile& file, const db::StudyRow& study) {
+std::optional<api::PreviousCalibration> previous_calibration(CurveFit& fit, db::LabFile& file,
+                                                             const db::StudyRow& study) {
   const std::string serial = camera_identity(fit.setup().camera, fit.history()).serial;
   if (serial.empty() || fit.learnt().empty()) return std::nullopt;
   const std::vector<db::StudyRow> rows = file.studies();
@@ -62,8 +64,9 @@ std::optional<api::PreviousCalibration> previous_calibration(CurveFit& fit, db::
   if (last == rows.rend()) return std::nullopt;
   const StoredCalibration earlier(file, *last);
   const std::optional<IssuedCalibration> issued = stored_result(file, last->id, earlier.history);
-  const api::Curve curve = issued ? interpolate(issued->plots.curve, across_range(fit))
-                                  : CurveFit(earlier.setup, earlier.history, file, earlier.siblings).curve_at(across_range(fit));
+  const api::Curve curve =
+      issued ? interpolate(issued->plots.curve, across_range(fit))
+             : CurveFit(earlier.setup, earlier.history, file, earlier.siblings).curve_at(across_range(fit));
   return api::PreviousCalibration{last->name, last->updated_at, curve.error_mm};
 }
 
@@ -108,7 +111,8 @@ CurvePlots plot(CurveFit& fit, db::LabFile& file, const db::StudyRow& study) {
                    .previous = previous_calibration(fit, file, study)};
   if (model.options().has_tolerance()) {
     plots.curve.tolerance_mm.emplace();
-    for (const double mm : plots.curve.distance_mm) plots.curve.tolerance_mm->push_back(model.options().tolerance_at(mm));
+    for (const double mm : plots.curve.distance_mm)
+      plots.curve.tolerance_mm->push_back(model.options().tolerance_at(mm));
   }
   for (const planner::Placement& placement : model.placements()) {
     plots.points.suspect.push_back(model.suspect(plots.points.true_mm.size()));
@@ -137,8 +141,8 @@ sensors::Correction make_correction(CurveFit& fit, const std::string& study, con
                                                 .origin_offset_mm = origin.offset_mm}};
   correction.provenance.verdict_reason = judgement.reason;
   if (const auto& covers = judgement.covers) {
-    correction.provenance.covers = {covers->distances_mm, covers->region,            covers->confidence,
-                                    covers->tolerance_mm, covers->tolerance_percent, covers->summary};
+    correction.provenance.covers = {covers->distances_mm,      covers->region, covers->confidence, covers->tolerance_mm,
+                                    covers->tolerance_percent, covers->summary};
   }
   for (std::size_t i = 0; i < table.reading_mm.size(); ++i) {
     const double systematic_mm2 = table.epistemic_mm[i] * table.epistemic_mm[i];

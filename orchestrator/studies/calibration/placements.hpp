@@ -21,7 +21,9 @@ struct Origin {
 };
 
 /// Null for a sample that is no measurement.
-inline const event::Placement* placement_in(const Sample& sample) { return std::get_if<event::Placement>(&sample.answer); }
+inline const event::Placement* placement_in(const Sample& sample) {
+  return std::get_if<event::Placement>(&sample.answer);
+}
 
 /// `sample` must be a measurement.
 planner::Placement to_planner(const Sample& sample, Origin origin);

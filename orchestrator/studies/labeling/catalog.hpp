@@ -20,7 +20,7 @@ class Catalog {
  public:
   /// The items of one entry.
   struct Batch {
-    std::size_t first = 0;  ///< Its new items run from here to the next batch's first.
+    std::size_t first = 0;   ///< Its new items run from here to the next batch's first.
     std::int64_t table = 0;  ///< The position in the log of its table's first import.
     std::string source;      ///< Empty unless it came from a table.
     std::filesystem::path folder;

@@ -37,7 +37,7 @@ std::vector<std::size_t> ItemScreen::places_in(const std::vector<std::string>& f
 void ItemScreen::check(const std::vector<std::string>& feature_names) const { std::ignore = places_in(feature_names); }
 
 std::size_t ItemScreen::judge(std::span<const float> features, const std::vector<std::string>& feature_names,
-                               std::vector<bool>& too_poor) const {
+                              std::vector<bool>& too_poor) const {
   constexpr std::size_t kRowsAtOnce = 8192;
   const std::vector<std::size_t> places = places_in(feature_names);
   std::vector<float> vectors;

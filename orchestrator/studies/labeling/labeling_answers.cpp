@@ -23,7 +23,8 @@ std::string item_given(LabelingStudy& study, const std::string& named, const std
   if (!named.empty()) reject("item", "cannot go with `features`");
   std::vector<float> features = encode_rows(study.pool().schema(), {&*row, 1});
   // Named by its features, so that a retry, or the outcome of a queued grasp, finds the same item.
-  std::string id = "row-" + digest({reinterpret_cast<const char*>(features.data()), std::span(features).size_bytes()}).substr(0, 16);
+  std::string id =
+      "row-" + digest({reinterpret_cast<const char*>(features.data()), std::span(features).size_bytes()}).substr(0, 16);
   if (!catalog.find(id)) fresh = {.ids = {id}, .features = std::move(features)};
   return id;
 }
@@ -55,7 +56,8 @@ api::Receipt tell(LabelingStudy& study, const api::Tell& call, const Actor& acto
   if (!fresh.ids.empty()) {
     submission.preceding.push_back(study.items_entry(study.pool().schema(), {}));
     submission.attachments.items = &fresh;
-  } else if (const auto* label = std::get_if<event::Label>(&submission.answer); label && actor.by.token && !call.request) {
+  } else if (const auto* label = std::get_if<event::Label>(&submission.answer);
+             label && actor.by.token && !call.request) {
     // However often a token volunteers a label for an item, one stands.
     for (const Sample* earlier : study.votes().samples(study.pool().catalog().require(item))) {
       if (!earlier->counts() || !earlier->volunteered() || earlier->by.name != actor.by.name) continue;

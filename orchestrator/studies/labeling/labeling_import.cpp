@@ -39,7 +39,8 @@ class ItemImport {
         call_(call),
         actor_(actor),
         catalog_(call.held_out ? pool_.held_out().catalog : pool_.catalog()),
-        table_(read_pool(call.table.bytes, required("source", call.source), study.setup().columns, pool_.has_schema() ? &pool_.schema() : nullptr)) {}
+        table_(read_pool(call.table.bytes, required("source", call.source), study.setup().columns,
+                         pool_.has_schema() ? &pool_.schema() : nullptr)) {}
 
   api::Imported run() && {
     reply_.columns = table_.schema.columns;
@@ -82,7 +83,8 @@ class ItemImport {
       table.source = batch->source;
       const std::size_t end = batch + 1 != batches.end() ? batch[1].first : catalog_.size();
       for (std::size_t item = batch->first; item < end; ++item) {
-        table.rows.push_back({fingerprint(catalog_.id(item), item_features(item), catalog_.image(item)), static_cast<std::int64_t>(item)});
+        table.rows.push_back({fingerprint(catalog_.id(item), item_features(item), catalog_.image(item)),
+                              static_cast<std::int64_t>(item)});
       }
     }
     return tables;
@@ -93,12 +95,15 @@ class ItemImport {
     if (table_.features.empty() || catalog_.size() == 0 || call_.as_new) return std::nullopt;
     std::vector<std::uint64_t> fingerprints(table_.size());
     for (std::size_t row = 0; row < table_.size(); ++row) {
-      fingerprints[row] = fingerprint(table_.ids[row], row_features(row), table_.images.empty() ? "" : table_.images[row]);
+      fingerprints[row] =
+          fingerprint(table_.ids[row], row_features(row), table_.images.empty() ? "" : table_.images[row]);
     }
-    const TableEdits edits = find_edits(fingerprints, call_.source, known_tables(), [&](std::size_t row, std::int64_t item, bool in_place) {
-      const std::size_t differences = count_differences(row_features(row), item_features(item));
-      return !table_.has_ids && (in_place ? differences <= std::max<std::size_t>(1, width_ / 2) : differences == 1 && width_ >= 3);
-    });
+    const TableEdits edits =
+        find_edits(fingerprints, call_.source, known_tables(), [&](std::size_t row, std::int64_t item, bool in_place) {
+          const std::size_t differences = count_differences(row_features(row), item_features(item));
+          return !table_.has_ids &&
+                 (in_place ? differences <= std::max<std::size_t>(1, width_ / 2) : differences == 1 && width_ >= 3);
+        });
     for (std::size_t row = 0; row < table_.size(); ++row) {
       if (edits.same_as[row]) table_.ids[row] = catalog_.id(*edits.same_as[row]);
     }
@@ -123,14 +128,16 @@ class ItemImport {
                                   call_.held_out ? "in the pool; hold out whole objects that the pool lacks"
                                                  : "held out, so it cannot join the pool"));
     }
-    if (table_.features.empty() && !catalog_.find(id)) reject_row(row, fmt::format("the pool has no item \"{}\" to label", id));
+    if (table_.features.empty() && !catalog_.find(id))
+      reject_row(row, fmt::format("the pool has no item \"{}\" to label", id));
   }
 
   /// What the row changes in its item, if anything.
   const char* change_in(std::size_t row, std::size_t item) const {
     if (count_differences(row_features(row), item_features(item)) > 0) return "features";
     if (!table_.images.empty() && table_.images[row] != catalog_.image(item)) return "picture";
-    if (!table_.groups.empty() && !table_.groups[row].empty() && table_.groups[row] != catalog_.object(item)) return "object";
+    if (!table_.groups.empty() && !table_.groups[row].empty() && table_.groups[row] != catalog_.object(item))
+      return "object";
     return call_.held_out && table_.labels[row] != pool_.held_out().labels[item] ? "label" : nullptr;
   }
 
@@ -149,13 +156,15 @@ class ItemImport {
       rows.push_back(row);
       reply_.added += item ? 0 : 1;
       if (!item) continue;
-      note_change(reply_, fmt::format("Line {} changes the {} of item \"{}\".", table_.lines[row], change, table_.ids[row]));
+      note_change(reply_,
+                  fmt::format("Line {} changes the {} of item \"{}\".", table_.lines[row], change, table_.ids[row]));
       if (count_differences(row_features(row), item_features(*item)) > 0) with_other_features.push_back(row);
     }
     // Typos are few. Where most known ids have other features, they name other items.
     if (2 * std::ssize(with_other_features) > reply_.already_known + reply_.changed) {
       const std::size_t row = with_other_features.front();
-      reject_row(row, fmt::format("the id \"{}\" is taken by an item with other features; give it a new id", table_.ids[row]));
+      reject_row(
+          row, fmt::format("the id \"{}\" is taken by an item with other features; give it a new id", table_.ids[row]));
     }
     return rows;
   }
@@ -163,7 +172,8 @@ class ItemImport {
   void add_labels() {
     // An export has a row for each vote on an item.
     boost::unordered_flat_map<std::string_view, std::size_t> last_row;
-    for (std::size_t row = 0; row < table_.labels.size() && table_.features.empty(); ++row) last_row[table_.ids[row]] = row;
+    for (std::size_t row = 0; row < table_.labels.size() && table_.features.empty(); ++row)
+      last_row[table_.ids[row]] = row;
     for (std::size_t row = 0; row < table_.labels.size(); ++row) {
       if (!last_row.empty() && last_row.at(table_.ids[row]) != row) continue;
       const std::optional<std::size_t> item = catalog_.find(table_.ids[row]);
@@ -183,8 +193,9 @@ class ItemImport {
     });
     if (table_.labels[row] == kNoLabel) {
       if (earlier == told.end()) return false;
-      note_gone(reply_, fmt::format("Line {} has no label for item \"{}\". Sample {} still counts, unless you withdraw it.",
-                                    table_.lines[row], table_.ids[row], (*earlier)->sample));
+      note_gone(reply_,
+                fmt::format("Line {} has no label for item \"{}\". Sample {} still counts, unless you withdraw it.",
+                            table_.lines[row], table_.ids[row], (*earlier)->sample));
       return false;
     }
     const std::string& label = table_.classes[table_.labels[row]];

@@ -17,7 +17,8 @@ constexpr std::size_t kItemsForMap = 2000;
 
 void check_work(LabelingStudy& study, std::size_t rows) {
   const std::size_t most = study.pool().learner().max_rows_at_once();
-  if (rows > most) throw too_large(fmt::format("This study predicts at most {} rows in one call; send them in parts.", most));
+  if (rows > most)
+    throw too_large(fmt::format("This study predicts at most {} rows in one call; send them in parts.", most));
 }
 
 /// One feature's values over an even subset of the pool, sorted, and never empty.
@@ -41,13 +42,15 @@ std::vector<float> map_axis(const StudyPool& pool, std::size_t feature, std::siz
   const float margin = sorted.front() == sorted.back() ? 1 : 0;
   std::vector<float> axis(size);
   for (std::size_t i = 0; i < size; ++i) {
-    axis[i] = std::lerp(sorted.front() - margin, sorted.back() + margin, static_cast<float>(i) / static_cast<float>(size - 1));
+    axis[i] = std::lerp(sorted.front() - margin, sorted.back() + margin,
+                        static_cast<float>(i) / static_cast<float>(size - 1));
   }
   return axis;
 }
 
 std::string samples_csv(LabelingStudy& study) {
-  CsvWriter csv({"item", "label", "vote", "sample", "request", "purpose", "rule", "score", "samples_seen", "by", "robot", "at"});
+  CsvWriter csv(
+      {"item", "label", "vote", "sample", "request", "purpose", "rule", "score", "samples_seen", "by", "robot", "at"});
   for (const Sample& sample : study.history().samples()) {
     if (!sample.counts()) continue;
     const auto& [vote, item] = std::get<event::Label>(sample.answer);
@@ -56,7 +59,11 @@ std::string samples_csv(LabelingStudy& study) {
     csv.text(item).text(agreed ? study.setup().classes()[*agreed] : "").text(vote).integer(sample.sample);
     if (sample.request) {
       const Request& asked = study.history().request(*sample.request);
-      csv.integer(asked.request).text(purpose).text(asked.rule).number(asked.score.value_or(NAN)).integer(asked.samples_seen);
+      csv.integer(asked.request)
+          .text(purpose)
+          .text(asked.rule)
+          .number(asked.score.value_or(NAN))
+          .integer(asked.samples_seen);
     } else {
       csv.text("").text(purpose).text("").text("").text("");
     }
@@ -68,7 +75,8 @@ std::string samples_csv(LabelingStudy& study) {
 std::string predictions_csv(LabelingStudy& study) {
   const ScoredItems scored = study.quality().scored_items();
   const planner::ClassPredictions unseen = scored.view();
-  if (unseen.rows() == 0) throw conflict("The study has no uniformly drawn labels yet; label more, or import a held-out table.");
+  if (unseen.rows() == 0)
+    throw conflict("The study has no uniformly drawn labels yet; label more, or import a held-out table.");
   std::vector<std::string> columns{"label"};
   for (const std::string& name : study.setup().classes()) columns.push_back("probability_" + name);
   CsvWriter csv(columns);
@@ -87,7 +95,8 @@ api::Predict::Reply predict(LabelingStudy& study, const api::Predict& call, cons
   check_work(study, required("features", call.features).size());
   const std::vector<float> rows = encode_rows(study.pool().schema(), *call.features);
   if (const TrainedModel* issued = study.issued_model()) return issued->predict(rows);
-  return describe_predictions(study.pool().learner().predict(rows), study.setup().classes(), study.quality().conformal_threshold());
+  return describe_predictions(study.pool().learner().predict(rows), study.setup().classes(),
+                              study.quality().conformal_threshold());
 }
 
 api::ModelMap map(LabelingStudy& study, const api::MapModel& call, const Actor& /*actor*/) {

@@ -29,7 +29,8 @@ api::WindowWork last_window(const LabelingStudy& study) {
     const std::optional<Window> last = schedule ? schedule->last_closed(study.now(), workers) : std::nullopt;
     if (!last || last->end <= study.row().created_at) continue;
     // A trial that the window's end overtook belongs to the window.
-    api::WindowWork work = work_between(study.history(), last->start, after(last->end, study.setup().robot().time_limit_s));
+    api::WindowWork work =
+        work_between(study.history(), last->start, after(last->end, study.setup().robot().time_limit_s));
     work.end = last->end;
     return work;
   }
@@ -67,12 +68,12 @@ api::Status status(LabelingStudy& study, const api::GetStatus& /*call*/, const A
 
   // A stray whose labels and place in the queue were taken back is no longer an item.
   const auto forgotten = std::ranges::count_if(pool.strays(), [&](std::size_t item) { return !votes.is_taken(item); });
-  api::LabelingStatus& own = status.labeling.emplace(api::LabelingStatus{
-      .classes = study.setup().classes(),
-      .features = pool.feature_names(),
-      .items = static_cast<std::int64_t>(pool.size()) - forgotten,
-      .labelled_items = votes.totals().labelled,
-      .tied_items = votes.totals().tied});
+  api::LabelingStatus& own =
+      status.labeling.emplace(api::LabelingStatus{.classes = study.setup().classes(),
+                                                  .features = pool.feature_names(),
+                                                  .items = static_cast<std::int64_t>(pool.size()) - forgotten,
+                                                  .labelled_items = votes.totals().labelled,
+                                                  .tied_items = votes.totals().tied});
   if (pool.has_schema()) own.columns = pool.schema().columns;
   if (study.setup().screen) own.held_back = pool.held_back();
   if (const auto assessment = study.quality().latest()) own.quality = assessment->quality;

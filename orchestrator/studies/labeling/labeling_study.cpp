@@ -35,7 +35,8 @@ LabelingStudy::LabelingStudy(StudyContext context, db::StudyRow row, const api::
 void LabelingStudy::create() {
   if (const std::string& file = setup_.spec.pool.file; !file.empty()) {
     const std::filesystem::path path = std::filesystem::absolute(file);
-    labeling::import_items(*this, {.table = {read_file(path, kMaxTableBytes)}, .source = file, .folder = path.parent_path()},
+    labeling::import_items(*this,
+                           {.table = {read_file(path, kMaxTableBytes)}, .source = file, .folder = path.parent_path()},
                            {{api::Caller().name}});
   }
   propose_grasps();
@@ -91,7 +92,8 @@ void LabelingStudy::propose_grasps() {
     std::string id = fmt::format("grasp-{}", number);
     if (pool_.catalog().find(id)) continue;
     items.ids.push_back(std::move(id));
-    for (const auto& [name, ends] : *ranges) items.features.push_back(static_cast<float>(random.uniform(ends[0], ends[1])));
+    for (const auto& [name, ends] : *ranges)
+      items.features.push_back(static_cast<float>(random.uniform(ends[0], ends[1])));
   }
   std::vector<std::string> names;
   for (const auto& [name, ends] : *ranges) names.push_back(name);
@@ -111,7 +113,8 @@ Admission LabelingStudy::admit(const Actor& actor, const api::Ask& ask) {
   Admission admitted{.idle = nothing_free()};
   if (ask.resume) admitted.again.assign(held.begin(), held.begin() + std::min(std::ssize(held), ask.count));
 
-  std::int64_t left = settings().max_samples.value_or(api::kMaxNumber) - votes_.totals().votes - history().leases().count();
+  std::int64_t left =
+      settings().max_samples.value_or(api::kMaxNumber) - votes_.totals().votes - history().leases().count();
   if (const Time time = now(); windows_) {
     record(windows_->changes(time, false));
     const std::optional<std::int64_t> in_window = windows_->left(actor.by.robot, time);
@@ -123,9 +126,12 @@ Admission LabelingStudy::admit(const Actor& actor, const api::Ask& ask) {
   if (pool_.size() == 0) return admitted;
   if (actor.by.token) {
     const auto items = static_cast<std::int64_t>(pool_.size() + votes_.items_waiting()) - votes_.totals().taken;
-    const std::int64_t share = std::clamp<std::int64_t>((std::min(left, items) + std::ssize(held)) / kTokenShare, 1, kMaxLeasesPerToken);
+    const std::int64_t share =
+        std::clamp<std::int64_t>((std::min(left, items) + std::ssize(held)) / kTokenShare, 1, kMaxLeasesPerToken);
     left = std::min(share - std::ssize(held), static_cast<std::int64_t>(pool_.learner().max_picks_at_once()));
-    if (left <= 0) admitted.idle.message = fmt::format("You hold {} requests, which is your share; answer or release some.", held.size());
+    if (left <= 0)
+      admitted.idle.message =
+          fmt::format("You hold {} requests, which is your share; answer or release some.", held.size());
   }
   admitted.fresh = std::clamp<std::int64_t>(left, 0, ask.count - std::ssize(admitted.again));
   return admitted;
@@ -138,8 +144,10 @@ api::Idle LabelingStudy::nothing_free() const {
                               : "No item is left for you; import more, or finish the study.",
             kRetryWhenEmptyS};
   }
-  const double wait_s = seconds_between(now(), history().leases().soonest_end().value_or(after(now(), kRetryWhenEmptyS)));
-  return {api::IdleReason::kAllLent, "All that is left is lent out; some may come back.", std::clamp(wait_s, 0.0, kRetryWhenEmptyS)};
+  const double wait_s =
+      seconds_between(now(), history().leases().soonest_end().value_or(after(now(), kRetryWhenEmptyS)));
+  return {api::IdleReason::kAllLent, "All that is left is lent out; some may come back.",
+          std::clamp(wait_s, 0.0, kRetryWhenEmptyS)};
 }
 
 api::Request LabelingStudy::describe(const Request& request, bool guess) {
@@ -166,7 +174,8 @@ std::optional<std::string> LabelingStudy::ending() {
 db::Result LabelingStudy::make_result() {
   db::Result result{json_text(api::to_json(IssuedLabeling{software_name(), api::to_full_document(setup_.spec)}))};
   if (!pool_.has_schema()) return result;
-  result.product = model_json({row().name, setup_.classes(), pool_.schema(), pool_.learner().save(), quality_.conformal_threshold()});
+  result.product = model_json(
+      {row().name, setup_.classes(), pool_.schema(), pool_.learner().save(), quality_.conformal_threshold()});
   return result;
 }
 
@@ -187,7 +196,8 @@ std::optional<IssuedLabeling> LabelingStudy::issued() const {
 std::string LabelingStudy::model_file() {
   pool_.schema();
   const bool finished = history().state() == api::State::kFinished;
-  const auto stored = finished ? context().file.result_product(row().id, history().last_change().position) : std::nullopt;
+  const auto stored =
+      finished ? context().file.result_product(row().id, history().last_change().position) : std::nullopt;
   if (stored && !stored->empty()) return *stored;
   db::Result result = make_result();
   if (finished && !stored) attach_result(result);

@@ -61,7 +61,8 @@ std::vector<event::Asked> Picker::pick(const Author& asker, std::size_t count) {
   request.count = count - picks.size() - audits.size();
   if (request.count > 0) {
     for (const planner::ItemPick& chosen : pool_.learner().pick(request)) {
-      picks.push_back({.subject = event::Item{catalog.id(chosen.item)}, .rule = setup_.planner.rule, .score = chosen.score});
+      picks.push_back(
+          {.subject = event::Item{catalog.id(chosen.item)}, .rule = setup_.planner.rule, .score = chosen.score});
     }
     if (const auto r_hat = pool_.learner().r_hat(); r_hat && !picks.empty()) {
       picks.back().detail = event::detail(event::Belief{.r_hat = r_hat});
@@ -86,10 +87,11 @@ std::optional<event::Asked> Picker::draw_audit(const planner::PickRequest& reque
     item = free[random.below(free.size())];
   }
   const std::vector<float> probabilities = pool_.learner().probabilities(pool_.features(item));
-  return event::Asked{.purpose = api::Purpose::kAudit,
-                      .subject = event::Item{pool_.catalog().id(item)},
-                      .rule = "random",
-                      .detail = event::detail(event::Belief{{probabilities.begin(), probabilities.end()}, pool_.learner().r_hat()})};
+  return event::Asked{
+      .purpose = api::Purpose::kAudit,
+      .subject = event::Item{pool_.catalog().id(item)},
+      .rule = "random",
+      .detail = event::detail(event::Belief{{probabilities.begin(), probabilities.end()}, pool_.learner().r_hat()})};
 }
 
 }  // namespace leadline

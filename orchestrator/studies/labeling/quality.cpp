@@ -54,8 +54,8 @@ std::optional<event::Assessed> Quality::assess_if_due() {
   const ScoredItems scored = scored_items();
   if (scored.labels.empty()) return std::nullopt;
   const bool held_out = !pool_.held_out().labels.empty();
-  return event::Assessed{
-      count, event::detail(assessment_of(scored, held_out ? api::QualitySource::kHeldOut : api::QualitySource::kAudit))};
+  return event::Assessed{count, event::detail(assessment_of(
+                                    scored, held_out ? api::QualitySource::kHeldOut : api::QualitySource::kAudit))};
 }
 
 std::optional<event::Assessment> Quality::latest() const {

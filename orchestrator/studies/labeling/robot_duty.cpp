@@ -32,7 +32,8 @@ void RobotDuty::add_to(api::LabelingStatus& status) const {
   const db::RobotRow own = study_.context().robots.state(study_.settings().robot);
   const bool is_used = setup_.spec.robot || order_ || own.waiting_study == study_.row().name;
   if (is_used) {
-    api::RobotStatus& robot = status.robot.emplace(api::RobotStatus{own.name, api::RobotState::kIdle, own.waiting_reason});
+    api::RobotStatus& robot =
+        status.robot.emplace(api::RobotStatus{own.name, api::RobotState::kIdle, own.waiting_reason});
     const bool running = own.trial_study == study_.row().name;
     if (running) robot.state = api::RobotState::kRunning;
     if (!own.waiting_study.empty()) robot.state = api::RobotState::kWaiting;

@@ -39,7 +39,8 @@ struct WeeklyWindow {
 
 std::size_t parse_weekday(const std::string& key, std::string_view text) {
   const std::string folded = fold_case(text);
-  const auto* const day = std::ranges::find_if(kWeekdays, [&](std::string_view name) { return name.starts_with(folded); });
+  const auto* const day =
+      std::ranges::find_if(kWeekdays, [&](std::string_view name) { return name.starts_with(folded); });
   if (folded.size() < 3 || day == kWeekdays.end()) {
     reject(key, fmt::format("holds {}; write days as \"mon\" or \"mon-fri\"", quote_cell(text)));
   }
@@ -129,7 +130,7 @@ cctz::time_zone parse_zone(const std::string& name) {
   cctz::time_zone zone;
   if (!is_name || !cctz::load_time_zone(name, &zone)) {
     reject("schedule.time_zone",
-                    fmt::format("must name a zone such as \"Europe/Berlin\" or \"UTC\", not {}", quote_cell(name)));
+           fmt::format("must name a zone such as \"Europe/Berlin\" or \"UTC\", not {}", quote_cell(name)));
   }
   return zone;
 }
@@ -157,7 +158,8 @@ struct Schedule::Calendar {
       if (day < first_day.value_or(day) || day > last_day.value_or(day)) continue;
       for (const WeeklyWindow& rule : weekly) {
         if (!rule.admits(workers) || !rule.days[static_cast<std::size_t>(cctz::get_weekday(day))]) continue;
-        const Window window{at(day, rule.from_s), at(day, rule.from_s + rule.length_s), rule.budget, rule.who == Workers::kAll};
+        const Window window{at(day, rule.from_s), at(day, rule.from_s + rule.length_s), rule.budget,
+                            rule.who == Workers::kAll};
         if (window.start < window.end) windows.push_back(window);
       }
     }
@@ -167,8 +169,9 @@ struct Schedule::Calendar {
 };
 
 Schedule::Schedule(const api::ScheduleSpec& spec) {
-  Calendar calendar{parse_zone(required("schedule.time_zone", spec.time_zone)), parse_date("schedule.start", spec.start),
-                    parse_date("schedule.end", spec.end), parse_weekly_windows(spec.windows)};
+  Calendar calendar{parse_zone(required("schedule.time_zone", spec.time_zone)),
+                    parse_date("schedule.start", spec.start), parse_date("schedule.end", spec.end),
+                    parse_weekly_windows(spec.windows)};
   if (calendar.first_day && calendar.last_day && *calendar.last_day < *calendar.first_day) {
     reject("schedule.end", "is before `schedule.start`");
   }

@@ -71,7 +71,8 @@ void Votes::take_sample(Record& record, const Sample& sample, std::size_t item, 
 void Votes::tally(Record& record, std::size_t item) {
   std::vector<const Sample*> ballots = record.ballots();
   record.votes = static_cast<std::int32_t>(ballots.size());
-  if (const auto first = std::ranges::find_if(record.told, &Sample::counts); ballots.empty() && first != record.told.end()) {
+  if (const auto first = std::ranges::find_if(record.told, &Sample::counts);
+      ballots.empty() && first != record.told.end()) {
     ballots.push_back(*first);
   }
   record.label = majority(ballots);
@@ -114,7 +115,9 @@ std::optional<int> Votes::majority(std::span<const Sample* const> ballots) const
   return static_cast<int>(std::ranges::find(spec_.labels.classes, *best) - spec_.labels.classes.begin());
 }
 
-std::optional<int> Votes::label(std::size_t item) const { return find(item) != nullptr ? find(item)->label : std::nullopt; }
+std::optional<int> Votes::label(std::size_t item) const {
+  return find(item) != nullptr ? find(item)->label : std::nullopt;
+}
 
 std::span<const Sample* const> Votes::samples(std::size_t item) const {
   if (find(item) == nullptr) return {};
@@ -152,7 +155,8 @@ std::map<std::string, Agreement> Votes::agreement() const {
       Agreement& agreement = by_labeler[ballot->by.name];
       agreement.compared += record.votes - 1;
       agreement.agreed +=
-          std::ranges::count_if(ballots, [&](const Sample* other) { return label_in(*other) == label_in(*ballot); }) - 1;
+          std::ranges::count_if(ballots, [&](const Sample* other) { return label_in(*other) == label_in(*ballot); }) -
+          1;
     }
   }
   return by_labeler;

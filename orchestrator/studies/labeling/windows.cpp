@@ -73,9 +73,10 @@ std::optional<std::int64_t> Windows::left(bool robots, Time now) const {
 
 api::Idle Windows::why_closed(bool robots, Time now) const {
   const Workers workers = workers_of(robots);
-  api::Idle idle = schedule_.open_at(now, workers)
-                       ? api::Idle{api::IdleReason::kWindowBudget, "This window's budget is spent"}
-                       : api::Idle{api::IdleReason::kWindowClosed, "No window for " + api::name_of(workers) + " is open"};
+  api::Idle idle =
+      schedule_.open_at(now, workers)
+          ? api::Idle{api::IdleReason::kWindowBudget, "This window's budget is spent"}
+          : api::Idle{api::IdleReason::kWindowClosed, "No window for " + api::name_of(workers) + " is open"};
   const std::optional<Window> next = schedule_.next_after(now, workers);
   idle.message += next ? fmt::format("; the next opens at {}.", format_time(next->start)) : ", and none is to come.";
   if (next) idle.retry_after_s = seconds_between(now, next->start);
