@@ -1,8 +1,8 @@
 #include <catch2/catch.hpp>
 
-#include "orchestrator/lab/lab.hpp"
 #include "planner/numeric/random.hpp"
 #include "sensors/correction/correction_file.hpp"
+#include "tests/orchestrator/test_lab.hpp"
 #include "tests/realsense/software_camera.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/frames.hpp"
@@ -29,7 +29,7 @@ void record_bag(const std::filesystem::path& bag, const std::string& serial, con
 TEST_CASE("A whole calibration runs through librealsense, and corrects fresh frames") {
   const test::TempFolder folder;
   const std::filesystem::path bag = folder / "bench.bag";
-  Lab lab({});
+  test::Scripted<Lab> lab(LabOptions{});
   lab.post("studies", {{"name", "cam"},
                        {"kind", "calibration"},
                        {"range", {{"min_mm", 500}, {"max_mm", 2500}}},
@@ -54,7 +54,7 @@ TEST_CASE("A whole calibration runs through librealsense, and corrects fresh fra
   CHECK(last["camera"] == "0123");
 
   const auto correction =
-      sensors::parse_correction(lab.call({"GET", "studies/cam/export", {{"format", "correction"}}}).file);
+      sensors::parse_correction(lab.send("GET", "studies/cam/export", {{"format", "correction"}}).bytes);
   CHECK(correction.camera == sensors::CameraIdentity{"realsense", "D405", "0123", "5.15.1", "", 160, 120, 0.1});
   const test::FreshFrames fresh(test::bent_camera(0.1), correction);
   CHECK(fresh.worst_bias_mm < 1.5);

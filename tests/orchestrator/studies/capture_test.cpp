@@ -4,10 +4,12 @@
 #include <catch2/catch.hpp>
 #include <fmt/core.h>
 
-#include "orchestrator/lab/lab.hpp"
+#include "orchestrator/studies/capture/camera_setup.hpp"
+#include "orchestrator/studies/capture/conversions.hpp"
 #include "planner/numeric/random.hpp"
 #include "sensors/correction/correction_file.hpp"
 #include "sensors/files/depth_image.hpp"
+#include "tests/orchestrator/test_lab.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/frames.hpp"
 #include "tests/support/process.hpp"
@@ -29,16 +31,16 @@ std::string png_of(const sensors::CameraModel& camera, const sensors::Scene& sce
   return encode_depth_image(render(camera, scene, seed), sensors::ImageFormat::kPng);
 }
 
-Refusal refusal_of(Lab& lab, const Json& capture) {
+Refusal capture_refusal(test::Scripted<Lab>& lab, const Json& capture) {
   try {
     lab.post("studies/cam/capture", capture);
   } catch (const std::exception& error) {
-    return Refusal::from(error);
+    return refusal_of(error);
   }
   return {200, "", ""};
 }
 
-Json await_preview(Lab& lab, const std::function<bool(const Json&)>& ready) {
+Json await_preview(test::Scripted<Lab>& lab, const std::function<bool(const Json&)>& ready) {
   Json preview;
   REQUIRE(test::eventually([&] { return ready(preview = lab.get("studies/cam/preview")); }));
   return preview;
@@ -56,7 +58,7 @@ TEST_CASE("A whole calibration runs through a folder of frames, across a restart
     for (const int frame : {0, 1, 2})
       folder.write(fmt::format("frames/{}mm-{}.png", mm, frame), png_of(camera, scene, tape.bits()));
   }
-  std::optional<Lab> lab(std::in_place, LabOptions{folder / "lab.db"});
+  std::optional<test::Scripted<Lab>> lab(std::in_place, LabOptions{folder / "lab.db"});
   lab->post("studies",
             camera_study({{"source", "folder"}, {"path", folder / "frames"}, {"replay", true}, {"unit_mm", 0.2}}));
   std::set<double> distances_mm;
@@ -72,7 +74,7 @@ TEST_CASE("A whole calibration runs through a folder of frames, across a restart
   CHECK(lab->get("studies/cam")["state"] == "finished");
 
   const auto correction =
-      sensors::parse_correction(lab->call({"GET", "studies/cam/export", {{"format", "correction"}}}).file);
+      sensors::parse_correction(lab->send("GET", "studies/cam/export", {{"format", "correction"}}).bytes);
   CHECK(correction.camera == sensors::CameraIdentity{.source = "folder", .width = 160, .height = 120, .unit_mm = 0.2});
   const test::FreshFrames fresh(camera, correction);
   CHECK(fresh.worst_bias_mm < 1.5);
@@ -80,7 +82,7 @@ TEST_CASE("A whole calibration runs through a folder of frames, across a restart
   CHECK(fresh.pixel_rms_sds == Approx(0.9).margin(0.2));
 
   const Json last = lab->get("studies/cam/samples")["samples"].at(0);
-  const std::string png = lab->call({"GET", "studies/cam/frame", {{"sample", last["sample"]}}}).file;
+  const std::string png = lab->send("GET", "studies/cam/frame", {{"sample", last["sample"]}}).bytes;
   CHECK(sensors::decode_depth_image(png, 0.2).frame.depth_mm(80, 60) ==
         Approx(last["reading_mm"].get<double>()).epsilon(0.02));
 }
@@ -88,23 +90,23 @@ TEST_CASE("A whole calibration runs through a folder of frames, across a restart
 TEST_CASE("A watched folder's study refuses bad captures, pauses while the folder is gone, and goes on") {
   const test::TempFolder folder;
   sensors::CameraModel camera = test::bent_camera(1);
-  Lab lab({});
+  test::Scripted<Lab> lab(LabOptions{});
   lab.post("studies", camera_study({{"source", "folder"}, {"path", folder / "drop"}, {"unit_mm", 1}, {"wait_s", 60}}));
   const Json capture = {{"request", lab.post("studies/cam/ask")["requests"].at(0)["id"]}, {"true_mm", 1000}};
 
-  CHECK(refusal_of(lab, capture).code == "camera_unavailable");
+  CHECK(capture_refusal(lab, capture).code == "camera_unavailable");
   CHECK(lab.get("studies/cam")["state"] == "paused");
   CHECK_THAT(lab.get("studies/cam")["reason"], Contains("is not there"));
   std::filesystem::create_directory(folder / "drop");
   await_preview(lab, is_connected);
   CHECK(lab.get("studies/cam")["state"] == "active");
 
-  CHECK_THAT(refusal_of(lab, {{"request", capture["request"]}}).what(), Contains("true_mm"));
+  CHECK_THAT(capture_refusal(lab, {{"request", capture["request"]}}).what(), Contains("true_mm"));
   folder.write("drop/1.png", png_of(camera, {1000, 40}));
   const Json preview = await_preview(lab, [](const Json& reply) { return reply.contains("board"); });
   CHECK(preview["depth_mm"].size() == 160 * 120);
   CHECK_THAT(preview["message"], Contains("tilted"));
-  CHECK(refusal_of(lab, capture).code == "capture_refused");
+  CHECK(capture_refusal(lab, capture).code == "capture_refused");
 
   folder.write("drop/2.png", png_of(camera, {1000}));
   const Json stored = lab.post("studies/cam/capture", capture);
@@ -113,10 +115,10 @@ TEST_CASE("A watched folder's study refuses bad captures, pauses while the folde
 
   camera.width = 120;
   folder.write("drop/3.png", png_of(camera, {1500}));
-  CHECK_THAT(refusal_of(lab, {{"true_mm", 1500}}).what(), Contains("resolution 160 x 120"));
+  CHECK_THAT(capture_refusal(lab, {{"true_mm", 1500}}).what(), Contains("resolution 160 x 120"));
 
   // A capture that waits for its file holds up neither the study nor the lab's closing.
-  auto waiting = std::async(std::launch::async, [&] { return refusal_of(lab, {{"true_mm", 1500}}); });
+  auto waiting = std::async(std::launch::async, [&] { return capture_refusal(lab, {{"true_mm", 1500}}); });
   CHECK(lab.get("studies/cam")["samples"] == 1);
   while (waiting.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) lab.release_cameras();
   CHECK_THAT(waiting.get().what(), Contains("closed"));
@@ -127,7 +129,7 @@ TEST_CASE("A frame exported the moment that a study is made is taken, and one fr
   const test::TempFolder folder;
   folder.write("before.png", png_of(test::bent_camera(1), {700}));
   const std::string png = png_of(test::bent_camera(1), {1000});
-  Lab lab({});
+  test::Scripted<Lab> lab(LabOptions{});
   lab.post("studies", camera_study({{"source", "folder"}, {"path", folder.path()}, {"unit_mm", 1}}));
   folder.write("after.png", png);
   CHECK(lab.post("studies/cam/capture", {{"true_mm", 1000}})["reading_mm"].get<double>() == Approx(1004).margin(0.3));
@@ -135,7 +137,7 @@ TEST_CASE("A frame exported the moment that a study is made is taken, and one fr
 
 TEST_CASE("A simulated camera renders frames, except in a simulation, which cannot open a real camera") {
   for (const bool simulation : {false, true}) {
-    Lab lab({.simulation = simulation});
+    test::Scripted<Lab> lab(LabOptions{.simulation = simulation});
     lab.post("studies", camera_study({{"source", "simulated"}}));
     const Json request = lab.post("studies/cam/ask")["requests"].at(0);
     CHECK(lab.get("studies/cam/preview").contains("board") == !simulation);
@@ -143,15 +145,15 @@ TEST_CASE("A simulated camera renders frames, except in a simulation, which cann
     CHECK(reply.contains("board") == !simulation);
     CHECK(reply["reading_mm"].get<double>() == Approx(request["distance_mm"].get<double>()).epsilon(0.04));
   }
-  Lab lab({.simulation = true});
+  test::Scripted<Lab> lab(LabOptions{.simulation = true});
   lab.post("studies", camera_study({{"source", "realsense"}}));
-  CHECK_THAT(refusal_of(lab, {{"true_mm", 1500}}).what(), Contains("simulation cannot"));
+  CHECK_THAT(capture_refusal(lab, {{"true_mm", 1500}}).what(), Contains("simulation cannot"));
 }
 
 TEST_CASE("A camera that is not running does not warm up") {
   const test::TempFolder folder;
   Time now;
-  Lab lab({.clock = [&] { return now; }});
+  test::Scripted<Lab> lab(LabOptions{.clock = [&] { return now; }});
   lab.post("studies",
            camera_study({{"source", "v4l2"}, {"path", folder / "video0"}, {"unit_mm", 1}, {"warm_up_s", 60}}));
   CHECK(lab.post("studies/cam/ask")["reason"] == "warming_up");
@@ -161,8 +163,27 @@ TEST_CASE("A camera that is not running does not warm up") {
   CHECK_THAT(lab.get("studies/cam")["reason"], Contains("video0 cannot be opened"));
 }
 
+TEST_CASE("Every source in the table is listed, and may be named by a study") {
+  const std::vector<api::Source> sources = list_cameras().sources;
+  REQUIRE(sources.size() == sensors::source_types().size());
+  for (const api::Source& source : sources) {
+    CAPTURE(source.name);
+    api::CameraSpec spec{.source = source.name};
+    if (source.path != api::PathKind::kNone) {
+      CHECK_THROWS_WITH(CameraSetup(spec, 1), Contains("camera.path"));
+      spec.path = "somewhere";
+    }
+    if (source.needs_unit) spec.unit_mm = 1;
+    const CameraSetup setup(spec, 1);
+    CHECK(setup.live == (source.attached || source.path == api::PathKind::kFolder));
+    CHECK(setup.abilities.places_board == source.abilities.places_board);
+  }
+  CHECK_THROWS_WITH(CameraSetup({.source = "realsens"}, 1), Contains("did you mean `realsense`"));
+  CHECK_FALSE(CameraSetup({.source = "realsense", .path = "bench.bag"}, 1).live);
+}
+
 TEST_CASE("A camera's keys are checked when the study is made") {
-  Lab lab({});
+  test::Scripted<Lab> lab(LabOptions{});
   const auto create = [&](const char* camera) { return lab.post("studies", camera_study(Json::parse(camera))); };
   CHECK_THROWS_WITH(create(R"({"source": "v4l2", "path": "video"})"), Contains("camera.unit_mm"));
   CHECK_THROWS_WITH(create(R"({"source": "realsense", "unit_mm": 1})"), Contains("is read from this camera"));
