@@ -20,13 +20,13 @@ std::string host_name(std::string_view host) {
 
 Refusal unauthorized() { return {401, "unauthorized", "Send a valid token, as `Authorization: Bearer TOKEN`."}; }
 
-Admission::Admission(const ServiceOptions& options, const Tokens& tokens)
+AdmissionControl::AdmissionControl(const ServiceOptions& options, const Tokens& tokens)
     : tokens_(tokens), owner_digest_(digest(options.owner_token)), hosts_{"localhost", "127.0.0.1", "::1"} {
   hosts_.insert(fold_case(machine_name()));
   for (const std::string& host : options.allowed_hosts) hosts_.insert(host_name(host));
 }
 
-std::optional<api::Caller> Admission::identify(std::string_view authorization) const {
+std::optional<api::Caller> AdmissionControl::identify(std::string_view authorization) const {
   constexpr std::string_view kScheme = "bearer";
   if (authorization.size() <= kScheme.size() || fold_case(authorization.substr(0, kScheme.size())) != kScheme) {
     return std::nullopt;
@@ -36,7 +36,7 @@ std::optional<api::Caller> Admission::identify(std::string_view authorization) c
   return presented == owner_digest_ ? api::Caller() : tokens_.holder_of(presented);
 }
 
-api::Caller Admission::admit(const Credentials& credentials) {
+api::Caller AdmissionControl::admit(const Credentials& credentials) {
   // A web page can reach loopback through a name of its own, or from another origin.
   const std::string host = host_name(credentials.host);
   if (!hosts_.contains(host) && host != credentials.local_address) {

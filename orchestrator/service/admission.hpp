@@ -23,9 +23,9 @@ struct Credentials {
 Refusal unauthorized();
 
 /// Decides who may call, before any body is read.
-class Admission {
+class AdmissionControl {
  public:
-  Admission(const ServiceOptions& options, const Tokens& tokens);
+  AdmissionControl(const ServiceOptions& options, const Tokens& tokens);
 
   /// Throws a 401, 403 or 429 Refusal. For the network thread alone.
   api::Caller admit(const Credentials& credentials);

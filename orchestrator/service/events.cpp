@@ -54,7 +54,7 @@ asio::awaitable<void> ignore_input(WebSocket& socket, Outbox& outbox) {
   outbox.close();
 }
 
-asio::awaitable<void> send_events(WebSocket& socket, Outbox& outbox, const Admission& admission,
+asio::awaitable<void> send_events(WebSocket& socket, Outbox& outbox, const AdmissionControl& admission,
                                   std::string authorization) {
   for (beast::error_code error; outbox.stream != nullptr;) {
     if (outbox.events.empty()) {

@@ -48,7 +48,7 @@ struct Network {
   Lanes& lanes;
   std::atomic<std::int64_t> listeners = 0;
 
-  Admission admission{options, lab.tokens()};
+  AdmissionControl admission{options, lab.tokens()};
   std::map<std::string, Share> shares;  ///< By the token's holder. The owner's is nameless.
   std::list<Peer> peers;                ///< Oldest first.
   bool stopping = false;
