@@ -10,7 +10,7 @@ namespace {
 /// What every row has.
 struct Envelope {
   api::EventType kind = api::EventType::kCreated;
-  std::int64_t at_ms = 0;
+  Time at_ms;
   std::string who;
   std::optional<bool> robot;
   bool token = false;
@@ -118,7 +118,7 @@ Entry read_entry(const db::RowReader& row) {
   read_fields(envelope, row);
   Entry entry{.by = {std::move(envelope.who), envelope.robot.value_or(false), envelope.token},
               .key = std::move(envelope.key),
-              .at = Time(std::chrono::milliseconds(envelope.at_ms))};
+              .at = envelope.at_ms};
   boost::mp11::mp_for_each<boost::mp11::mp_transform<std::type_identity, event::Any>>(
       [&]<class Event>(std::type_identity<Event>) {
         if (Event::kType == envelope.kind) read_fields(entry.event.emplace<Event>(), row);
@@ -129,9 +129,7 @@ Entry read_entry(const db::RowReader& row) {
 }  // namespace
 
 void write_entry(const Entry& entry, db::RowWriter& row) {
-  write_fields(Envelope{entry.type(), entry.at.time_since_epoch().count(), entry.by.name, entry.by.robot,
-                        entry.by.token, entry.key},
-               row);
+  write_fields(Envelope{entry.type(), entry.at, entry.by.name, entry.by.robot, entry.by.token, entry.key}, row);
   write_cell(entry.event, {}, row);
   // The `samples` view has an outcome for answers too.
   static const db::LogColumn outcome = db::log_column("outcome");
