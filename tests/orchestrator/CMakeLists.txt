@@ -1,2 +1,2 @@
-leadline_tests(orchestrator_tests leadline_service leadline_tools Boost::headers)
+leadline_tests(orchestrator_tests leadline_service leadline_tools Boost::headers SQLiteCpp)
 add_dependencies(orchestrator_tests leadline)

@@ -99,7 +99,7 @@ TEST_CASE("A named token acts only in its own name, on its own samples") {
   for (const char* operation : {"withdraw", "robot", "items", "pause"}) {
     CHECK(status_of([&] { lab.post(operation, {}, one); }) == 403);
   }
-  CHECK_THAT(lab.lab->call({.method = "GET", .path = "studies/s", .caller = one}).json.dump(), !Contains("secret"));
+  CHECK_THAT(lab.lab->get("studies/s", {}, one).dump(), !Contains("secret"));
 
   lab.post("withdraw", {{"labeler", "labeler-1"}});
   lab.post("tell", answer, one);  // A late retry does not undo the owner's withdrawal.

@@ -1,17 +1,16 @@
 // tests/stored holds files as each released format wrote them. They are never made again.
 #include <catch2/catch.hpp>
 
-#include "orchestrator/lab/lab.hpp"
 #include "orchestrator/formats/model_file.hpp"
 #include "sensors/correction/correction_file.hpp"
-#include "tests/support/files.hpp"
+#include "tests/orchestrator/test_lab.hpp"
 
 namespace leadline::test {
 
 TEST_CASE("A lab file of format 1 opens whole, and its studies go on") {
   const TempFolder folder;
   std::filesystem::copy_file(source("tests/stored/lab-1.db"), folder / "lab.db");
-  Lab lab({folder / "lab.db"});
+  Scripted<Lab> lab({folder / "lab.db"});
 
   const Json expected = Json::parse(read_file(source("tests/stored/lab-1-samples.json")));
   REQUIRE(lab.get("studies")["studies"].size() == expected.size());
@@ -23,7 +22,7 @@ TEST_CASE("A lab file of format 1 opens whole, and its studies go on") {
     }
   }
   CHECK(lab.get("studies/cam-1")["verdict"] == "pass");
-  CHECK(lab.call({"GET", "studies/cam-2/frame", {{"sample", 1}}}).file.starts_with("\x89PNG"));
+  CHECK(lab.call("cam-2", api::GetFrame{1}).bytes.starts_with("\x89PNG"));
   CHECK(lab.get("studies/cam-2/details")["siblings"][0]["name"] == "cam-1");
   CHECK(lab.post("studies/cam-2/ask")["requests"].size() == 1);
 
@@ -48,11 +47,11 @@ TEST_CASE("A correction of format 1 opens whole") {
 }
 
 TEST_CASE("A model of format 1 opens, and predicts what it was taught") {
-  const ModelFile model = load_model(source("tests/stored/model-1.json"));
-  const std::vector<float> rows = encode_rows(model.schema, Json::parse(R"([[-0.8, "glass"], [0.8, "steel"]])"));
-  const std::vector<float> probabilities = planner::Predictor(model.classifier).predict(rows).probabilities;
-  CHECK(probabilities[0] > 0.7);
-  CHECK(probabilities[3] > 0.7);
+  const TrainedModel model = load_model(source("tests/stored/model-1.json"));
+  const std::vector<api::FeatureRow> rows = {std::vector<api::Cell>{-0.8, "glass"}, std::vector<api::Cell>{0.8, "steel"}};
+  const api::ClassPredictions predictions = model.predict(encode_rows(model.schema, rows));
+  CHECK(predictions.probabilities[0][0] > 0.7);
+  CHECK(predictions.probabilities[1][1] > 0.7);
 }
 
 }  // namespace leadline::test

@@ -7,10 +7,9 @@
 #include <catch2/catch.hpp>
 #include <fmt/core.h>
 
-#include "orchestrator/lab/robots/robots.hpp"
-#include "orchestrator/lab/lab.hpp"
+#include "orchestrator/lab/robots/trial.hpp"
 #include "planner/numeric/random.hpp"
-#include "tests/support/files.hpp"
+#include "tests/orchestrator/test_lab.hpp"
 
 namespace leadline {
 namespace {
@@ -50,7 +49,7 @@ class Fortnight {
   Fortnight() {
     restart();
     lab_->post("studies", fortnight_study(folder_.path()));
-    lab_->call({.method = "POST", .path = kFortnightPath + std::string("/items"), .table = fortnight_pool()});
+    lab_->call("fortnight", api::ImportItems{{fortnight_pool()}});
   }
 
   void run() {
@@ -96,9 +95,9 @@ class Fortnight {
       return;
     }
     // The service dies between lending the request and hearing the answer.
-    const Json requests = post("/ask", {{"by", "robot"}, {"robot", true}, {"driven", true}})["requests"];
-    if (requests.empty()) return;
-    lost_trials[requests[0]["id"]] = requests[0]["item"];
+    const std::optional<Trial> trial = begin_trial(*lab_, "fortnight");
+    if (!trial) return;
+    lost_trials[trial->request.id] = trial->request.item->item;
     restart();
     REQUIRE_FALSE(run_trial(*lab_, "fortnight"));
     REQUIRE(get("")["robot"]["state"] == "waiting");
@@ -141,7 +140,7 @@ class Fortnight {
   test::TempFolder folder_;
   planner::Random random_{2};
   Time now_ = parse_time("2027-03-21T12:00Z");
-  std::optional<Lab> lab_;
+  std::optional<test::Scripted<Lab>> lab_;
   std::vector<Json> unsent_;
 };
 

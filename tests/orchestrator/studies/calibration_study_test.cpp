@@ -59,6 +59,48 @@ TEST_CASE("A study draws on unfinished real siblings, as they stood at its first
   CHECK(bench.post("predict", where) == curve);
 }
 
+TEST_CASE("A camera's own past and other resolutions are no siblings, and another camera counts once") {
+  test::TestLab bench;
+  const auto calibrate = [&](const char* name, const char* serial, int width) {
+    Json study = camera_study(name);
+    study["camera"].update({{"serial", serial}, {"resolution", {width, 480}}});
+    bench.lab->post("studies", study);
+    bench.lab->post(fmt::format("studies/{}/tell", name), {{"true_mm", 900}, {"reading_mm", 905}});
+  };
+  calibrate("own-past", "1", 640);
+  calibrate("other-old", "2", 640);
+  calibrate("other-new", "2", 640);
+  calibrate("wider", "3", 848);
+  calibrate("s", "1", 640);
+  const Json details = bench.details();
+  REQUIRE(details["siblings"].size() == 1);
+  CHECK(details["siblings"][0]["name"] == "other-new");
+  CHECK(details["previous"]["name"] == "own-past");
+}
+
+TEST_CASE("One answer gives up a distance and all beyond it, and an unasked one is retaken where it was") {
+  test::TestLab bench(test::calibration_study());
+  bench.post("tell", {{"true_mm", 2200}, {"outcome", "unreachable"}, {"farther", true}});
+  CHECK(bench.details()["unreachable_from_mm"] == 2200);
+  const Json planned = bench.post("ask", {{"count", 12}});
+  REQUIRE(planned["requests"].size() == 12);
+  for (const Json& request : planned["requests"]) CHECK(request["distance_mm"] < 2200);
+  CHECK(bench.post("undo", {{"retake", true}})["requests"][0]["distance_mm"] == 2200);
+}
+
+TEST_CASE("A long list of distances is answered as a short one is") {
+  test::TestLab bench(camera_study("s"));
+  test::Rig rig{planner::simulated_curve("tof", 1)};
+  tell_sweep(bench, "s", rig, 24);
+  std::vector<double> distances_mm = planner::evenly_spaced(3000, 300, 50'000);
+  distances_mm[7] = 9000;
+  const auto errors_at = [&](const std::vector<double>& mm) {
+    return std::get<api::Curve>(bench.lab->call("s", api::Predict{mm})).error_mm;
+  };
+  const std::vector<double> errors_mm = errors_at(distances_mm);
+  for (const std::size_t i : {0, 7, 12'345, 49'999}) CHECK(errors_mm[i] == Approx(errors_at({distances_mm[i]})[0]).margin(0.005));
+}
+
 TEST_CASE("A slip is stored as suspect, and the study still ends with checks, a repeat and a verdict") {
   test::TestLab bench(camera_study("s", R"({"stop": {"tolerance_mm": 6, "closing_repeat": true}})"));
   test::Rig rig{planner::simulated_curve("tof", 2)};

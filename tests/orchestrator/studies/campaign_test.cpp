@@ -2,6 +2,7 @@
 
 #include <catch2/catch.hpp>
 
+#include "orchestrator/api/codec.hpp"
 #include "orchestrator/formats/model_file.hpp"
 #include "tests/orchestrator/test_lab.hpp"
 
@@ -170,7 +171,7 @@ TEST_CASE("A robot can queue a grasp for a person, and report what happened") {
   lab.send_table("items", line_pool(20));
   const Caller robot{"arm", Role::kRobot};
   const Json item = lab.post("queue", {{"features", {500}}}, robot)["item"];
-  CHECK(lab.post("ask", {{"count", 21}}, robot)["requests"].size() == 20);
+  CHECK(lab.post("ask", {{"count", 21}, {"by", "other-arm"}, {"robot", true}})["requests"].size() == 20);
   const Json request = lab.ask({{"by", "labeler-1"}});
   CHECK((request["item"] == item && request["purpose"] == "help"));
   lab.post("tell", {{"features", {{"x", 500}}}, {"label", "success"}}, robot);
@@ -208,22 +209,27 @@ TEST_CASE("Pictures are served only from the pool's own folder") {
   lab.folder.write("pool/a.png", "a picture");
   lab.folder.write("pool/notes.txt", "private");
   std::filesystem::create_symlink(lab.folder.write("outside.png", "private"), lab.folder / "pool/link.png");
-  lab.send_table("items", "id,x,image\na,1,a.png\nb,2,../outside.png\nc,3,link.png\nd,4,notes.txt\n",
+  lab.send_table("items", "id,x,image\na,1,a.png\nb,2,../outside.png\nc,3,link.png\nd,4,notes.txt\n"
+                 "e,5,nope/../link.png\nf,6," + std::string(300, 'f') + ".png\n",
                  {{"folder", lab.folder / "pool"}});
   const auto picture = [&](const char* item) {
-    return lab.lab->call({"GET", "studies/s/picture", {{"item", item}}}).file;
+    return lab.lab->call("s", api::GetPicture{item}).bytes;
   };
   CHECK(picture("a") == "a picture");
   for (const char* item : {"b", "c", "d"}) CHECK(status_of([&] { picture(item); }) == 403);
+  for (const char* item : {"e", "f"}) {
+    CHECK(status_of([&] { picture(item); }) == 404);
+    CHECK_THROWS_WITH(picture(item), !Contains(lab.folder.path()));
+  }
 }
 
 TEST_CASE("An exported model predicts as its study does") {
   TestLab lab(labeling_study(R"({"planner": {"model": "auto"}})"));
   lab.send_table("items", line_pool(200));
   label_truly(lab, 20);
-  const ModelFile model = load_model(lab.folder.write("model.json", lab.exported("model")));
+  const TrainedModel model = load_model(lab.folder.write("model.json", lab.exported("model")));
   const std::vector<float> rows = {3, 99.5, 900};
-  CHECK(describe_predictions(planner::Predictor(model.classifier).predict(rows), model.classes) ==
+  CHECK(api::to_json(model.predict(rows)) ==
         lab.post("predict", {{"features", {{3}, {99.5}, {900}}}}));
   CHECK_THROWS_WITH(load_model(lab.folder.write("other.json", "[1]")), Contains("not a leadline-model file"));
 }

@@ -1,13 +1,14 @@
 #include "orchestrator/studies/labeling/schedule.hpp"
 
 #include <catch2/catch.hpp>
-#include <nlohmann/json.hpp>
+
+#include "orchestrator/api/codec.hpp"
 
 namespace leadline {
 namespace {
 
 Schedule in_berlin(const std::string& keys) {
-  return Schedule(Json::parse(R"({"time_zone": "Europe/Berlin", )" + keys + "}"));
+  return Schedule(api::from_json<api::ScheduleSpec>(Json::parse(R"({"time_zone": "Europe/Berlin", )" + keys + "}")));
 }
 
 std::string span_of(const std::optional<Window>& window) {

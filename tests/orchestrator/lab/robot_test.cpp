@@ -2,7 +2,7 @@
 
 #include <catch2/catch.hpp>
 
-#include "orchestrator/lab/robots/robots.hpp"
+#include "orchestrator/lab/robots/trial.hpp"
 #include "tests/orchestrator/served_lab.hpp"
 #include "tests/orchestrator/test_lab.hpp"
 
@@ -77,13 +77,76 @@ TEST_CASE("A trial cut short by the service's end is unknown, and the robot wait
   CHECK(served.stop() == 0);
 }
 
+TEST_CASE("Campaigns take turns on their robot, and a trial lost in one stops it in all", "[service]") {
+  ServedLab served;
+  const std::string script = R"(cat >> trials; sleep 0.05; [ ! -e hang ] || { echo > hung; exec sleep 600; }; echo '{"label": 0}')";
+  for (const char* name : {"s", "other"}) {
+    Json study = robot_study(served.folder, script, R"({"robot": {"name": "arm"}})");
+    study["name"] = name;
+    served.client->post("studies", study);
+  }
+  const auto samples_of = [&](const char* name) { return served.client->call(name, api::GetStatus()).samples; };
+  REQUIRE(eventually([&] { return samples_of("other") >= 3 && samples_of("s") >= 3; }));
+  CHECK(samples_of("s") + samples_of("other") < 20);
+  served.folder.write("hang", "");
+  REQUIRE(eventually([&] { return lines_in(served.folder / "hung") == 1; }));
+  served.stop(SIGKILL);
+  const std::ptrdiff_t trials = lines_in(served.folder / "trials");
+
+  std::filesystem::remove(served.folder / "hang");
+  served.start();
+  REQUIRE(eventually([&] { return lines_in(served.folder / "notices") == 1; }));
+  for (const std::string name : {"s", "other"}) CHECK(served.client->get("studies/" + name)["robot"]["state"] == "waiting");
+  std::this_thread::sleep_for(std::chrono::milliseconds(500));
+  CHECK(lines_in(served.folder / "trials") == trials);
+
+  served.client->post("studies/s/resume");
+  CHECK(eventually([&] { return samples_of("s") + samples_of("other") == 39; }));
+  CHECK(served.stop() == 0);
+}
+
+TEST_CASE("A robot gets no request while its campaign is paused, by any road") {
+  TestLab lab(labeling_study());
+  lab.send_table("items", line_pool(20));
+  const Caller arm{"arm", Role::kRobot};
+  lab.post("tell", {{"request", lab.ask({}, arm)["id"]}, {"label", 0}}, arm);
+  lab.ask({{"key", "k"}}, arm);
+  lab.post("pause");
+  const Json undone = lab.post("undo", {{"retake", true}, {"key", "u"}}, arm);
+  CHECK((!undone.contains("requests") && undone["samples"] == 0 && undone.contains("message")));
+  CHECK(lab.post("ask", {{"key", "k"}}, arm)["reason"] == "paused");
+  CHECK(lab.post("ask", {{"resume", true}}, arm)["reason"] == "paused");
+  lab.post("resume");
+  CHECK(lab.post("undo", {{"retake", true}, {"key", "u"}}, arm)["requests"].size() == 1);
+}
+
+TEST_CASE("A clock set back gives a robot no new budget") {
+  TestLab lab(labeling_study(R"({"schedule": {"time_zone": "UTC", "windows": [
+      {"who": "robots", "from": "11:00", "to": "13:00", "budget": 2}]}})"));
+  lab.send_table("items", line_pool(50));
+  const auto trials_at = [&](const char* time) {
+    lab.now = parse_time(time);
+    lab.restart();
+    const Json reply = lab.post("ask", {{"by", "arm"}, {"robot", true}, {"count", 9}});
+    for (const Json& request : reply["requests"]) lab.post("tell", {{"request", request["id"]}, {"label", 0}});
+    return reply["requests"].size();
+  };
+  CHECK(trials_at("2027-03-01T12:00Z") == 2);
+  for (const char* time : {"2027-03-01T11:30Z", "2027-03-01T10:00Z", "2027-03-01T12:30Z", "2027-02-20T12:00Z"}) {
+    CHECK(trials_at(time) == 0);
+  }
+  CHECK(trials_at("2027-02-21T12:00Z") == 2);
+  CHECK(trials_at("2027-03-01T12:45Z") == 0);
+  CHECK(trials_at("2027-03-02T12:00Z") == 2);
+}
+
 TEST_CASE("A closing window lets the current trial finish") {
   TestLab lab;
   Json study = robot_study(lab.folder, R"(echo '{"label": 1}')");
   study["schedule"]["windows"] = Json::parse(R"([{"who": "robots", "days": ["mon"], "from": "11:00", "to": "12:01"}])");
   lab.lab->post("studies", study);
-  const Lab::Subscription slow_trial = lab.lab->listen([&](const Json& event) {
-    if (event["type"] == "request") lab.now = after(lab.now, 3600);
+  const Lab::Subscription slow_trial = lab.lab->listen({}, [&](const api::Event& event) {
+    if (event.type == api::EventType::kRequest) lab.now = after(lab.now, 3600);
   });
   CHECK(run_trial(*lab.lab, "s"));
   CHECK_FALSE(run_trial(*lab.lab, "s"));
