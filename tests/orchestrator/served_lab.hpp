@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "orchestrator/service/client.hpp"
+#include "tests/orchestrator/test_lab.hpp"
 #include "tests/support/process.hpp"
 
 namespace leadline::test {
@@ -31,7 +32,7 @@ class ServedLab {
   std::string file = folder / "lab.db";
   std::optional<Process> process;
   Address address;
-  std::optional<Client> client;
+  std::optional<Scripted<Client>> client;
 };
 
 }  // namespace leadline::test
