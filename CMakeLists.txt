@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Leadline VERSION 0.1.0 DESCRIPTION "Active-learning data collection for robotics" LANGUAGES CXX)
+project(Leadline VERSION 0.2.0 DESCRIPTION "Active-learning data collection for robotics" LANGUAGES CXX)
 
 option(LEADLINE_STATION "Build the Qt window" ON)
 option(LEADLINE_TESTS "Build the tests and the benchmark" ${PROJECT_IS_TOP_LEVEL})

@@ -37,7 +37,7 @@ install(TARGETS leadline_library EXPORT Leadline FILE_SET HEADERS DESTINATION ${
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/leadline)
 set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Leadline)
 install(EXPORT Leadline NAMESPACE Leadline:: FILE LeadlineConfig.cmake DESTINATION ${config_folder})
-write_basic_package_version_file(LeadlineConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(LeadlineConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/LeadlineConfigVersion.cmake DESTINATION ${config_folder})
 
 if(LEADLINE_STATION)

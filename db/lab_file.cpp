@@ -74,8 +74,8 @@ void insert_attachments(Connection& connection, std::int64_t study, const Commit
 void insert_commit(Connection& connection, std::int64_t study, const Commit& commit) {
   for (std::int64_t index = 0; index < commit.rows; ++index) {
     auto& insert =
-        bound(connection, "INSERT INTO log VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)", study,
-              commit.position + index);
+        bound(connection, "INSERT INTO log VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
+              study, commit.position + index);
     RowWriter row(insert);
     commit.write(index, row);
     insert.exec();

@@ -84,6 +84,7 @@ ALTER TABLE log ADD COLUMN token INTEGER;
 ALTER TABLE log ADD COLUMN retake_of INTEGER;
 ALTER TABLE log ADD COLUMN replaced INTEGER;
 ALTER TABLE log ADD COLUMN farther INTEGER;
+ALTER TABLE log ADD COLUMN batch INTEGER;
 
 -- Version 1 named a retake's sample in its key.
 DROP TRIGGER log_is_not_edited;

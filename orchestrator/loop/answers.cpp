@@ -118,11 +118,14 @@ api::Withdrawal undo(Study& study, const api::Undo& call, const Actor& actor) {
     study.settle();
   }
   api::Withdrawal reply{{sample.sample}};
+  // The owner who undoes in a robot's name asks for that robot.
+  Actor retaker = actor;
+  retaker.by.robot |= actor.by.name == study.settings().robot || (sample.by.robot && sample.by.name == actor.by.name);
   if (call.retake && ours && sample.withdrawal->retake == 0)
-    reply.message = lend_retake(study, sample, actor).value_or("");
+    reply.message = lend_retake(study, sample, retaker).value_or("");
   if (const std::int64_t retake = sample.withdrawal->retake; retake != 0) {
-    const bool stopped = actor.by.robot && (history.state() != api::State::kActive ||
-                                            study.context().robots.waiting(actor.by.name).has_value());
+    const bool stopped = retaker.by.robot && (history.state() != api::State::kActive ||
+                                              study.context().robots.waiting(actor.by.name).has_value());
     const Request& request = history.request(retake);
     if (request.by.name == actor.by.name && !stopped) reply.requests = {study.describe(request)};
   }

@@ -54,7 +54,8 @@ struct Asked {
   std::string rule;
   std::optional<double> score;
   std::int64_t samples_seen = 0;
-  std::optional<Time> expires_at;  ///< Absent in a calibration, and while the robot's command runs.
+  std::optional<Time> expires_at;     ///< Absent in a calibration, and while the robot's command runs.
+  std::optional<std::int64_t> batch;  ///< With the first of an ask: how many the planner was asked for.
   std::optional<std::int64_t> retake_of;
   Detail<Belief> detail;
 };

@@ -1,48 +1,17 @@
 #include "orchestrator/loop/replay.hpp"
 
-#include <algorithm>
+#include <deque>
 
 #include "orchestrator/loop/stored_events.hpp"
 
 namespace leadline {
 namespace {
 
-bool is_same_pick(const event::Asked& a, const event::Asked& b) {
-  return a.subject == b.subject && a.purpose == b.purpose;
-}
-
 api::ReplayedPick replayed_pick(const event::Asked& pick) {
   api::ReplayedPick described{.purpose = pick.purpose, .score = pick.score};
   if (const auto* distance = std::get_if<event::Distance>(&pick.subject)) described.distance_mm = distance->distance_mm;
   if (const auto* item = std::get_if<event::Item>(&pick.subject)) described.item = item->item;
   return described;
-}
-
-/// The planner's picks at the front of `entries` that one `ask` may have made.
-std::vector<event::Asked> leading_picks(std::span<const Entry> entries) {
-  std::vector<event::Asked> picks;
-  const Entry& first = entries.front();
-  for (const Entry& entry : entries) {
-    const auto* asked = entry.as<event::Asked>();
-    if (asked == nullptr || asked->retake_of) break;
-    if (entry.at != first.at || entry.by.name != first.by.name || entry.key != first.key) break;
-    picks.push_back(*asked);
-  }
-  return picks;
-}
-
-/// How many of them the study derives again. Two asks within a millisecond look like one, so it tries fewer too.
-std::size_t picks_derived(Study& study, const Author& asker, std::span<const event::Asked> recorded) {
-  std::size_t count = recorded.size();
-  while (count > 0 && !std::ranges::equal(study.pick(asker, count), recorded.first(count), is_same_pick)) --count;
-  return count;
-}
-
-api::ReplayDifference first_difference(Study& study, const Entry& first, const std::vector<event::Asked>& recorded) {
-  const std::vector<event::Asked> derived = study.pick(first.by, recorded.size());
-  const auto [was, is] = std::ranges::mismatch(recorded, derived, is_same_pick);
-  return {was->request, was->samples_seen, first.at, replayed_pick(*was),
-          is != derived.end() ? std::optional(replayed_pick(*is)) : std::nullopt};
 }
 
 }  // namespace
@@ -54,18 +23,28 @@ api::Replayed replay(db::LabFile& file, const db::StudyRow& row,
   api::Document settings{row.spec};
   std::unique_ptr<Study> study = make(settings);
   api::Replayed replayed;
-  for (std::size_t end = 0; end < entries.size();) {
-    const Entry& next = entries[end];
-    if (const auto* amended = next.as<event::Amended>()) {
+  std::deque<event::Asked> derived;
+  for (std::size_t position = 0; position < entries.size(); ++position) {
+    const Entry& entry = entries[position];
+    if (const auto* amended = entry.as<event::Amended>()) {
       settings = api::merge(settings, amended->detail);
       study = make(settings);
+      for (const Entry& earlier : std::span(entries).first(position)) study->apply(earlier);
     }
-    const std::vector<event::Asked> recorded = leading_picks(std::span(entries).subspan(end));
-    const std::size_t derived = picks_derived(*study, next.by, recorded);
-    if (derived == 0 && !recorded.empty()) return {replayed.picks, first_difference(*study, next, recorded)};
-    replayed.picks += static_cast<std::int64_t>(derived);
-    end += std::max<std::size_t>(derived, 1);
-    while (std::cmp_less(study->history().length(), end)) study->apply(entries[study->history().length()]);
+    if (const auto* asked = entry.as<event::Asked>(); asked != nullptr && !asked->retake_of) {
+      if (asked->batch || derived.empty()) {
+        const std::vector<event::Asked> picks = study->pick(entry.by, asked->batch.value_or(1));
+        derived.assign(picks.begin(), picks.end());
+      }
+      if (derived.empty() || derived.front().subject != asked->subject || derived.front().purpose != asked->purpose) {
+        replayed.difference = {asked->request, asked->samples_seen, entry.at, replayed_pick(*asked)};
+        if (!derived.empty()) replayed.difference->derived = replayed_pick(derived.front());
+        break;
+      }
+      derived.pop_front();
+      ++replayed.picks;
+    }
+    study->apply(entry);
   }
   return replayed;
 }

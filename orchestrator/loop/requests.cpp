@@ -1,5 +1,7 @@
 #include "orchestrator/loop/requests.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "orchestrator/api/checks.hpp"
@@ -52,9 +54,9 @@ Admission admit_and_lend(Study& study, const api::Ask& call, const Actor& actor)
   }
   Admission admitted = study.admit(actor, call);
   if (admitted.fresh == 0) return admitted;
-  for (const std::int64_t number : lend(study, study.pick(actor.by, admitted.fresh), actor)) {
-    admitted.again.push_back(number);
-  }
+  std::vector<event::Asked> picks = study.pick(actor.by, admitted.fresh);
+  if (!picks.empty()) picks.front().batch = admitted.fresh;
+  std::ranges::copy(lend(study, std::move(picks), actor), std::back_inserter(admitted.again));
   return admitted;
 }
 
@@ -85,6 +87,7 @@ std::optional<std::string> lend_retake(Study& study, const Sample& sample, const
     const Request& first = study.history().request(*sample.request);
     if (first.subject.index() == again.subject.index()) again = static_cast<const event::Asked&>(first);
   }
+  again.batch.reset();
   again.retake_of = sample.sample;
   lend(study, {std::move(again)}, {actor.by});
   return std::nullopt;

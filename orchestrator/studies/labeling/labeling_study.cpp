@@ -171,8 +171,10 @@ std::optional<std::string> LabelingStudy::ending() {
   return quality_.ending();
 }
 
+IssuedLabeling LabelingStudy::findings_now() const { return {software_name(), api::to_full_document(setup_.spec)}; }
+
 db::Result LabelingStudy::make_result() {
-  db::Result result{json_text(api::to_json(IssuedLabeling{software_name(), api::to_full_document(setup_.spec)}))};
+  db::Result result{json_text(api::to_json(findings_now()))};
   if (!pool_.has_schema()) return result;
   result.product = model_json(
       {row().name, setup_.classes(), pool_.schema(), pool_.learner().save(), quality_.conformal_threshold()});
@@ -189,7 +191,7 @@ Conclusion LabelingStudy::conclude() {
 std::optional<IssuedLabeling> LabelingStudy::issued() const {
   if (history().state() != api::State::kFinished) return std::nullopt;
   const auto findings = context().file.result_findings(row().id, history().last_change().position);
-  if (!findings) return std::nullopt;
+  if (!findings) return result_due_ ? std::optional(findings_now()) : std::nullopt;
   return api::from_json<IssuedLabeling>(Json::parse(*findings), api::Reading::kReply);
 }
 
@@ -201,18 +203,19 @@ std::string LabelingStudy::model_file() {
   if (stored && !stored->empty()) return *stored;
   db::Result result = make_result();
   if (finished && !stored) attach_result(result);
+  result_due_ = false;
   return std::move(result.product);
 }
 
 const TrainedModel* LabelingStudy::issued_model() {
-  if (!issued_model_ && issued()) issued_model_.emplace(parse_model({model_file()}, row().name));
+  if (!issued_model_ && !result_due_ && issued()) issued_model_.emplace(parse_model({model_file()}, row().name));
   return issued_model_ ? &*issued_model_ : nullptr;
 }
 
 void LabelingStudy::save_cache() {
   if (history().state() != api::State::kFinished) {
     if (const auto checkpoint = pool_.checkpoint()) context().file.set_cache(row().id, *checkpoint);
-  } else if (result_due_ && !issued()) {
+  } else if (result_due_) {
     attach_result(make_result());
   }
 }

@@ -41,9 +41,9 @@ class LabelingStudy final : public Study {
   Quality& quality() { return quality_; }
   RobotDuty& robot() { return robot_; }
 
-  /// Absent unless the study is finished and has stored a result.
+  /// Absent unless the study is finished and has a result.
   std::optional<IssuedLabeling> issued() const;
-  /// Likewise null.
+  /// Null unless its model is stored too.
   const TrainedModel* issued_model();
   /// The model's file. A finished study's is the same for ever.
   std::string model_file();
@@ -57,6 +57,7 @@ class LabelingStudy final : public Study {
   std::optional<std::size_t> item_in(const Entry& entry) const;
   void propose_grasps();
   api::Idle nothing_free() const;
+  IssuedLabeling findings_now() const;
   db::Result make_result();
 
   LabelingSetup setup_;
@@ -68,7 +69,7 @@ class LabelingStudy final : public Study {
   RobotDuty robot_{*this, setup_, windows_};
 
   bool running_ = false;     ///< It has been loaded for work, and not for a replay.
-  bool result_due_ = false;  ///< Labels came after the study had finished.
+  bool result_due_ = false;  ///< Labels came after the study had finished, and their model is not yet stored.
   std::optional<TrainedModel> issued_model_;
 };
 

@@ -46,14 +46,16 @@ TEST_CASE("A spent campaign takes a larger budget, a new class, overlap and a sc
   TestLab lab(labeling_study(R"({"stop": {"max_samples": 25}})"));
   lab.send_table("items", line_pool(100));
   label_until_finished(lab);
-  lab.post("amend", Json::parse(R"({"stop": {"max_samples": 30}, "labels": {"classes": ["fail", "success", "slip"]}})"));
+  lab.post("amend",
+           Json::parse(R"({"stop": {"max_samples": 30}, "labels": {"classes": ["fail", "success", "slip"]}})"));
   lab.post("tell", {{"request", lab.ask()["id"]}, {"label", "slip"}});
   CHECK(lab.post("predict", {{"features", {{5}}}})["probabilities"][0].size() == 3);
   CHECK(lab.details()["class_counts"][2] == 1);
 
   lab.post("amend", {{"requests", {{"overlap", 2}}}});
   CHECK(lab.ask({{"by", "second"}})["purpose"] == "overlap");
-  lab.post("amend", Json::parse(R"({"schedule": {"time_zone": "UTC", "windows": [{"from": "20:00", "to": "21:00"}]}})"));
+  lab.post("amend",
+           Json::parse(R"({"schedule": {"time_zone": "UTC", "windows": [{"from": "20:00", "to": "21:00"}]}})"));
   CHECK(lab.post("ask")["reason"] == "window_closed");
   CHECK(lab.lab->scheduled() == std::vector<std::string>{"s"});
   lab.post("amend", {{"schedule", nullptr}});
@@ -62,7 +64,8 @@ TEST_CASE("A spent campaign takes a larger budget, a new class, overlap and a sc
   CHECK(lab.post("amend", {{"stop", {{"max_samples", 10}}}})["state"] == "finished");
 }
 
-TEST_CASE("An amendment that would falsify samples, or makes no sense, is refused with the reason and changes nothing") {
+TEST_CASE(
+    "An amendment that would falsify samples, or makes no sense, is refused with the reason and changes nothing") {
   const auto [is_labeling, changes, status, reason] = GENERATE(table<bool, const char*, int, const char*>({
       {false, R"({"camera": {"origin_offset_mm": 40}})", 409, "measured from that point"},
       {false, R"({"camera": {"serial": "2"}})", 409, "that camera"},

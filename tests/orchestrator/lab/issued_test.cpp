@@ -35,7 +35,8 @@ TEST_CASE("A calibration's result stays as issued, until its samples change") {
   CHECK(lab.details() == details);
   CHECK((lab.exported("correction") == correction && lab.exported("lookup") == lookup));
   for (std::size_t i = 0; i < 3; ++i) {
-    CHECK(lab.post("predict", where)["error_mm"][i].get<double>() == Approx(predicted["error_mm"][i].get<double>()).margin(0.01));
+    CHECK(lab.post("predict", where)["error_mm"][i].get<double>() ==
+          Approx(predicted["error_mm"][i].get<double>()).margin(0.01));
   }
 
   lab.post("tell", {{"true_mm", 1000}, {"reading_mm", 1003}});
@@ -67,7 +68,8 @@ TEST_CASE("A calibration's status fits no model, in a new process either") {
   const Json before = lab.status();
   lab.restart();
   CHECK(lab.status() == before);
-  lab.lab->shelf().use("s", [](Study& study) { CHECK_FALSE(dynamic_cast<CalibrationStudy&>(study).fit().is_fitted()); });
+  lab.lab->shelf().use("s",
+                       [](Study& study) { CHECK_FALSE(dynamic_cast<CalibrationStudy&>(study).fit().is_fitted()); });
 }
 
 TEST_CASE("Only a few finished studies stay in memory") {

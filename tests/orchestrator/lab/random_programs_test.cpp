@@ -160,7 +160,9 @@ class RandomProgram {
   void call_at_random(const Caller& caller) {
     std::vector<std::int64_t>& held = held_[study_ + caller.name];
     const auto anyones = static_cast<std::int64_t>(1 + random_.below(40));
-    const std::int64_t request = held.empty() || random_.chance(0.15) ? anyones : held[held.size() - 1 - random_.below(std::min<std::size_t>(held.size(), 4))];
+    const std::int64_t request = held.empty() || random_.chance(0.15)
+                                     ? anyones
+                                     : held[held.size() - 1 - random_.below(std::min<std::size_t>(held.size(), 4))];
     const std::string item = fmt::format("i{}", random_.below(80));
     const std::size_t choice = random_.below(12);
     api::Tell told = random_answer(caller.role == Role::kRobot ? 0.4 : 0.8);
@@ -175,7 +177,9 @@ class RandomProgram {
       told.key = std::to_string(random_.bits());
       tell(told, caller);
     } else if (choice == 8) {
-      lab().call(study_, api::Undo{random_.chance(0.3) ? std::optional(anyones) : std::nullopt, "", "", random_.chance(0.5)}, caller);
+      lab().call(study_,
+                 api::Undo{random_.chance(0.3) ? std::optional(anyones) : std::nullopt, "", "", random_.chance(0.5)},
+                 caller);
     } else if (choice == 9) {
       lab().call(study_, api::Release{request}, caller);
     } else if (choice == 10) {

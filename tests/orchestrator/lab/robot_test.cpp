@@ -79,7 +79,8 @@ TEST_CASE("A trial cut short by the service's end is unknown, and the robot wait
 
 TEST_CASE("Campaigns take turns on their robot, and a trial lost in one stops it in all", "[service]") {
   ServedLab served;
-  const std::string script = R"(cat >> trials; sleep 0.05; [ ! -e hang ] || { echo > hung; exec sleep 600; }; echo '{"label": 0}')";
+  const std::string script =
+      R"(cat >> trials; sleep 0.05; [ ! -e hang ] || { echo > hung; exec sleep 600; }; echo '{"label": 0}')";
   for (const char* name : {"s", "other"}) {
     Json study = robot_study(served.folder, script, R"({"robot": {"name": "arm"}})");
     study["name"] = name;
@@ -96,7 +97,8 @@ TEST_CASE("Campaigns take turns on their robot, and a trial lost in one stops it
   std::filesystem::remove(served.folder / "hang");
   served.start();
   REQUIRE(eventually([&] { return lines_in(served.folder / "notices") == 1; }));
-  for (const std::string name : {"s", "other"}) CHECK(served.client->get("studies/" + name)["robot"]["state"] == "waiting");
+  for (const std::string name : {"s", "other"})
+    CHECK(served.client->get("studies/" + name)["robot"]["state"] == "waiting");
   std::this_thread::sleep_for(std::chrono::milliseconds(500));
   CHECK(lines_in(served.folder / "trials") == trials);
 

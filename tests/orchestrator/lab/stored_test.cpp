@@ -48,7 +48,8 @@ TEST_CASE("A correction of format 1 opens whole") {
 
 TEST_CASE("A model of format 1 opens, and predicts what it was taught") {
   const TrainedModel model = load_model(source("tests/stored/model-1.json"));
-  const std::vector<api::FeatureRow> rows = {std::vector<api::Cell>{-0.8, "glass"}, std::vector<api::Cell>{0.8, "steel"}};
+  const std::vector<api::FeatureRow> rows = {std::vector<api::Cell>{-0.8, "glass"},
+                                             std::vector<api::Cell>{0.8, "steel"}};
   const api::ClassPredictions predictions = model.predict(encode_rows(model.schema, rows));
   CHECK(predictions.probabilities[0][0] > 0.7);
   CHECK(predictions.probabilities[1][1] > 0.7);

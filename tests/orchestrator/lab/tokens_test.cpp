@@ -104,7 +104,8 @@ TEST_CASE("One command takes back all that a token did") {
   }
   lab.restart();
   const Json after = lab.details();
-  for (const char* key : {"samples", "items", "labelled_items", "open_requests", "outcomes"}) CHECK(after[key] == before[key]);
+  for (const char* key : {"samples", "items", "labelled_items", "open_requests", "outcomes"})
+    CHECK(after[key] == before[key]);
   CHECK(lab.post("predict", rows) == predicted);
   CHECK(lab.post("ask", {{"count", 500}})["requests"].size() == 180);
 }

@@ -51,7 +51,9 @@ TEST_CASE("A history counts answers that stand, and remembers keys for each auth
 
 TEST_CASE("A robot's state spans studies, and changes only with a commit that succeeds") {
   RobotStates robots({});
-  const auto commit = [&](const char* study, const Entry& entry) { robots.commit(study, {&entry, 1}, [](const auto&) {}); };
+  const auto commit = [&](const char* study, const Entry& entry) {
+    robots.commit(study, {&entry, 1}, [](const auto&) {});
+  };
   const Entry first = trial_of(1);
   CHECK_THROWS(robots.commit("a", {&first, 1}, [](const auto&) { throw std::runtime_error("full"); }));
   commit("a", first);
@@ -68,7 +70,8 @@ TEST_CASE("A robot's state spans studies, and changes only with a commit that su
 
 TEST_CASE("Every kind of event has its columns, and comes back from the lab file as the same kind") {
   std::vector<Entry> entries;
-  boost::mp11::mp_for_each<event::Any>([&](auto blank) { entries.push_back({blank, {"who", false, true}, "key", kNoon}); });
+  boost::mp11::mp_for_each<event::Any>(
+      [&](auto blank) { entries.push_back({blank, {"who", false, true}, "key", kNoon}); });
   entries.push_back(result_of(7, event::NoAnswer{api::Outcome::kUnreachable, event::Distance{0}, true}));
   db::LabFile file({});
   const auto write = [&](std::int64_t index, db::RowWriter& row) { write_entry(entries[index], row); };
@@ -81,7 +84,8 @@ TEST_CASE("Every kind of event has its columns, and comes back from the lab file
     CHECK((read[i].type() == entries[i].type() && read[i].by.token && read[i].key == "key" && read[i].at == kNoon));
   }
   const auto& none = std::get<event::NoAnswer>(read.back().as<event::Told>()->answer);
-  CHECK((none.farther && none.outcome == api::Outcome::kUnreachable && none.subject == event::Subject(event::Distance{0})));
+  CHECK((none.farther && none.outcome == api::Outcome::kUnreachable &&
+         none.subject == event::Subject(event::Distance{0})));
 }
 
 }  // namespace leadline

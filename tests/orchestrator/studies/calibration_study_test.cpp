@@ -98,7 +98,8 @@ TEST_CASE("A long list of distances is answered as a short one is") {
     return std::get<api::Curve>(bench.lab->call("s", api::Predict{mm})).error_mm;
   };
   const std::vector<double> errors_mm = errors_at(distances_mm);
-  for (const std::size_t i : {0, 7, 12'345, 49'999}) CHECK(errors_mm[i] == Approx(errors_at({distances_mm[i]})[0]).margin(0.005));
+  for (const std::size_t i : {0, 7, 12'345, 49'999})
+    CHECK(errors_mm[i] == Approx(errors_at({distances_mm[i]})[0]).margin(0.005));
 }
 
 TEST_CASE("A slip is stored as suspect, and the study still ends with checks, a repeat and a verdict") {

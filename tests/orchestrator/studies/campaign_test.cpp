@@ -94,8 +94,13 @@ TEST_CASE("The model forgets withdrawn labels and the log does not") {
   const Json rows = {{"features", {{10}, {120}, {190}}}};
   const Json before = lab.post("predict", rows);
   lab.now = after(lab.now, 60);
-  for (int item = 150; item < 170; ++item)
-    lab.post("tell", {{"item", fmt::format("i{}", item)}, {"label", "fail"}, {"by", "careless"}});
+  const std::string labelled = lab.exported("samples");
+  for (int item = 150, told = 0; told < 20; ++item) {
+    const std::string id = fmt::format("i{}", item);
+    if (labelled.find(id) != std::string::npos) continue;  // A tie would change the order of the others.
+    lab.post("tell", {{"item", id}, {"label", "fail"}, {"by", "careless"}});
+    ++told;
+  }
   REQUIRE(lab.post("predict", rows) != before);
 
   const Json by_whom = GENERATE(Json{{"labeler", "careless"}}, Json{{"from", "2027-03-01T12:00:30Z"}});
@@ -209,12 +214,12 @@ TEST_CASE("Pictures are served only from the pool's own folder") {
   lab.folder.write("pool/a.png", "a picture");
   lab.folder.write("pool/notes.txt", "private");
   std::filesystem::create_symlink(lab.folder.write("outside.png", "private"), lab.folder / "pool/link.png");
-  lab.send_table("items", "id,x,image\na,1,a.png\nb,2,../outside.png\nc,3,link.png\nd,4,notes.txt\n"
-                 "e,5,nope/../link.png\nf,6," + std::string(300, 'f') + ".png\n",
+  lab.send_table("items",
+                 "id,x,image\na,1,a.png\nb,2,../outside.png\nc,3,link.png\nd,4,notes.txt\n"
+                 "e,5,nope/../link.png\nf,6," +
+                     std::string(300, 'f') + ".png\n",
                  {{"folder", lab.folder / "pool"}});
-  const auto picture = [&](const char* item) {
-    return lab.lab->call("s", api::GetPicture{item}).bytes;
-  };
+  const auto picture = [&](const char* item) { return lab.lab->call("s", api::GetPicture{item}).bytes; };
   CHECK(picture("a") == "a picture");
   for (const char* item : {"b", "c", "d"}) CHECK(status_of([&] { picture(item); }) == 403);
   for (const char* item : {"e", "f"}) {
@@ -229,8 +234,7 @@ TEST_CASE("An exported model predicts as its study does") {
   label_truly(lab, 20);
   const TrainedModel model = load_model(lab.folder.write("model.json", lab.exported("model")));
   const std::vector<float> rows = {3, 99.5, 900};
-  CHECK(api::to_json(model.predict(rows)) ==
-        lab.post("predict", {{"features", {{3}, {99.5}, {900}}}}));
+  CHECK(api::to_json(model.predict(rows)) == lab.post("predict", {{"features", {{3}, {99.5}, {900}}}}));
   CHECK_THROWS_WITH(load_model(lab.folder.write("other.json", "[1]")), Contains("not a leadline-model file"));
 }
 

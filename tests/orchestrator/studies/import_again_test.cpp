@@ -8,7 +8,9 @@ namespace {
 
 using Lines = std::vector<std::string>;
 
-std::string sheet(const std::string& header, const Lines& rows) { return fmt::format("{}\n{}\n", header, fmt::join(rows, "\n")); }
+std::string sheet(const std::string& header, const Lines& rows) {
+  return fmt::format("{}\n{}\n", header, fmt::join(rows, "\n"));
+}
 
 /// Added, changed and gone.
 Json edits_in(const Json& reply) { return {reply["added"], reply["changed"], reply["gone"]}; }
@@ -25,7 +27,9 @@ TEST_CASE("An edited sheet of placements adds what is new, and names what change
   TestLab lab(calibration_study());
   Lines rows = sweep_rows(3);
   const std::string later_name = GENERATE("sweep.csv", "sweep-final.csv");
-  const auto import = [&] { return lab.send_table("import", sheet("true_mm,reading_mm", rows), {{"source", later_name}}); };
+  const auto import = [&] {
+    return lab.send_table("import", sheet("true_mm,reading_mm", rows), {{"source", later_name}});
+  };
   lab.send_table("import", sheet("true_mm,reading_mm", rows), {{"source", "sweep.csv"}});
 
   rows.insert(rows.begin() + 5, "850,853");
@@ -64,7 +68,8 @@ TEST_CASE("An edited pool doubles no item and no label, with ids or without") {
   TestLab lab(labeling_study());
   const auto row = [&](int id, const std::string& cells) { return (has_ids ? fmt::format("g{},", id) : "") + cells; };
   Lines rows;
-  for (int id = 0; id < 20; ++id) rows.push_back(row(id, fmt::format("{},{},{}", id, 100 - id, id < 10 ? "fail" : "success")));
+  for (int id = 0; id < 20; ++id)
+    rows.push_back(row(id, fmt::format("{},{},{}", id, 100 - id, id < 10 ? "fail" : "success")));
   const auto import = [&] {
     return lab.send_table("items", sheet(has_ids ? "id,x,y,label" : "x,y,label", rows), {{"held_out", held_out}});
   };

@@ -13,7 +13,8 @@ struct Poll {
     return votes.follow(entry, 0, 1);
   }
   bool tell(const char* who, const char* label, bool token = false) {
-    return take({event::Told{.sample = history.next_sample(), .answer = event::Label{label, "g"}}, {who, false, token}});
+    return take(
+        {event::Told{.sample = history.next_sample(), .answer = event::Label{label, "g"}}, {who, false, token}});
   }
 
   api::LabelingSpec spec{.labels = {{"a", "b", "c"}}};
