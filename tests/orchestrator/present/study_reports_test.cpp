@@ -9,7 +9,7 @@ namespace {
 
 using Catch::Contains;
 
-std::string report_of(test::TestLab& lab) { return lab.lab->call({"GET", "studies/s/report"}).file; }
+std::string report_of(test::TestLab& lab) { return lab.lab->call("s", api::GetReport{}).bytes; }
 
 }  // namespace
 
@@ -32,7 +32,8 @@ TEST_CASE("A calibration's report holds every placement, and the change since th
   CHECK_THAT(report, Contains("Since before (2027-03-01 12:00 UTC), the curve has moved by at most 20.0 mm"));
 
   // The gross error does not flatten the plot, and correction brings the other placements to zero.
-  const chart::Chart chart = summary::corrected_chart(lab.details(), kLengthUnits[2]);
+  const chart::Chart chart = summary::corrected_chart(
+      std::get<api::CalibrationDetails>(lab.lab->call("s", api::GetDetails{})), kLengthUnits[2]);
   const auto& trusted = std::get<chart::Points>(chart.layers.at(chart.layers.size() - 2));
   CHECK(trusted.x.back() == 3);
   CHECK(trusted.y.back() == Approx(0).margin(0.5));
@@ -42,7 +43,7 @@ TEST_CASE("A calibration's report holds every placement, and the change since th
 TEST_CASE("A campaign's report tells last night's work apart from today's") {
   test::TestLab lab(test::labeling_study(R"({"pool": {"ranges": {"x": [-1, 1]}}, "requests": {"audit_share": 1},
       "schedule": {"time_zone": "UTC", "windows": [{"who": "robots", "days": ["mon", "sun"], "from": "22:00", "to": "06:00"}]}})"));
-  CHECK_THAT(report_of(lab), Contains("none is labelled yet") && Contains("to 2027-03-01 12:00 UTC"));
+  CHECK_THAT(report_of(lab), Contains("No accuracy is shown") && Contains("to 2027-03-01 12:00 UTC"));
 
   const auto label = [&](int count, const char* by, bool robot) {
     for (int i = 0; i < count; ++i) {
@@ -51,10 +52,10 @@ TEST_CASE("A campaign's report tells last night's work apart from today's") {
     }
   };
   lab.now = parse_time("2027-03-01T23:00Z");
-  label(12, "arm", true);
+  label(42, "arm", true);
   lab.now = parse_time("2027-03-02T09:00Z");
   label(3, "labeler-1", false);
-  CHECK_THAT(report_of(lab), Contains("<dt>by arm</dt><dd>12</dd>") && !Contains("by labeler-1") &&
+  CHECK_THAT(report_of(lab), Contains("<dt>by arm</dt><dd>42</dd>") && !Contains("by labeler-1") &&
                                  Contains("arm (robot)") && Contains("Learning curve") && Contains("Reliability") &&
                                  Contains("Class balance"));
 }
