@@ -42,8 +42,9 @@ ScheduleEditor::ScheduleEditor() {
   }
   add_ = new KeyButton(tr("Add a window"), Qt::CTRL | Qt::Key_N, [this] {
     // Most campaigns want office hours for people, and then nights for the robot.
-    add_window(windows_.size() == 1 ? api::WindowSpec{api::Workers::kRobots, "mon-fri", "22:00", "06:00"}
-                                    : api::WindowSpec{api::Workers::kPeople, "mon-fri", "09:00", "17:00"});
+    const bool night = !windows_.empty() && windows_.back().workers() == api::Workers::kPeople;
+    add_window(night ? api::WindowSpec{api::Workers::kRobots, "mon-fri", "22:00", "06:00"}
+                     : api::WindowSpec{api::Workers::kPeople, "mon-fri", "09:00", "17:00"});
     windows_.back().who->setFocus();
   });
   setLayout(column({row({label(tr("Schedule"), "heading"), label(start_->accessibleName()), start_,
@@ -64,9 +65,9 @@ void ScheduleEditor::add_window(const api::WindowSpec& spec) {
   QWidget* before = windows_.empty() ? add_ : windows_.back().line->findChild<QPushButton*>();
   const auto window = windows_.emplace(windows_.end());
   for (const api::Workers workers : {api::Workers::kPeople, api::Workers::kRobots, api::Workers::kAll}) {
-    window->who->addItem(qt(summary::term(workers)), static_cast<int>(workers));
+    window->who->addItem(qt(summary::term(workers)));
   }
-  window->who->setCurrentIndex(window->who->findData(static_cast<int>(spec.who)));
+  window->who->setCurrentIndex(static_cast<int>(spec.who));
   QBoxLayout* days = row({}, 8);
   for (int day = 0; day < 7; ++day) {
     days->addWidget(window->days[day] = new QCheckBox(QLocale().dayName(day + 1, QLocale::ShortFormat)));
@@ -118,8 +119,8 @@ std::optional<api::ScheduleSpec> ScheduleEditor::schedule() const {
     for (std::size_t day = 0; day < kDays.size(); ++day) {
       if (fields.days[day]->isChecked()) days.emplace_back(kDays[day]);
     }
-    schedule.windows.push_back({static_cast<api::Workers>(fields.who->currentData().toInt()), days,
-                                time_of(*fields.from), time_of(*fields.to), fields.budget->count()});
+    schedule.windows.push_back(
+        {fields.workers(), days, time_of(*fields.from), time_of(*fields.to), fields.budget->count()});
   }
   return schedule;
 }

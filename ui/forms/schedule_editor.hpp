@@ -31,6 +31,8 @@ class ScheduleEditor : public QWidget {
     std::array<QCheckBox*, 7> days{};
     QTimeEdit *from = new QTimeEdit, *to = new QTimeEdit;
     CountField* budget = new CountField(tr("No budget"), 1'000'000'000);
+
+    api::Workers workers() const { return static_cast<api::Workers>(who->currentIndex()); }
   };
 
   void add_window(const api::WindowSpec& spec);

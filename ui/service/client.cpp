@@ -185,7 +185,7 @@ void Client::listen(QNetworkReply& greeting) {
     return set_link(Link::kDown, tr("No service answers at %1.").arg(QString::fromStdString(address_.url)));
   }
 
-  QNetworkRequest outgoing = request("/v1/events");
+  QNetworkRequest outgoing = request("/v1/" + std::string(api::kEventsPath));
   QUrl url = outgoing.url();
   url.setScheme(url.scheme() == "https" ? "wss" : "ws");
   outgoing.setUrl(url);
