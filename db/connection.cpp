@@ -168,7 +168,8 @@ void Connection::read(const std::function<void()>& work) {
 void Connection::write(const std::function<void()>& work) {
   read([&] {
     if (!hold_) return commit(work, false);
-    check_in_place();
+    // A moved file must not get what is then refused. The fuller check can wait until after the commit.
+    if (!hold_->in_place() || (watch_ && !watch_->journal_in_place())) check_in_place();
     if (!watch_) {
       close();
       open();
@@ -222,7 +223,7 @@ void Connection::keep_watch() {
 
 void Connection::check_in_place() {
   if (!hold_) return;
-  const Change change = watch_ ? watch_->look() : hold_->file().is_at(path()) ? Change::kNone : Change::kMoved;
+  const Change change = watch_ ? watch_->look() : hold_->in_place() ? Change::kNone : Change::kMoved;
   if (change == Change::kNone) return;
   displacement_ = fmt::format("{} was moved or deleted while in use, and takes no more work.", path().string());
   if (watch_) displacement_ = rescue(change);

@@ -56,6 +56,7 @@ Hold::Hold(const fs::path& path) : path_(place_of(path)) {
     if (errno == ENOSPC || errno == EDQUOT) throw no_room(path_);
     throw Unusable(path_, "cannot be opened: " + std::generic_category().message(errno));
   }
+  id_ = file_id({}, file_.descriptor());
   on_network_ = is_network_file_system(file_) || flock_locks_bytes(name_.file);
   lock_file();
 }

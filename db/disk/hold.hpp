@@ -17,6 +17,7 @@ class Hold {
   const std::filesystem::path& path() const { return path_; }
   /// Closing any descriptor of a file drops SQLite's locks on it, so no other is ever opened.
   const OpenFile& file() const { return file_; }
+  bool in_place() const { return file_id(path_) == id_; }
   bool on_network() const { return on_network_; }
 
  private:
@@ -40,6 +41,7 @@ class Hold {
   std::filesystem::path path_;
   NameLock name_;
   OpenFile file_;
+  std::optional<FileId> id_;
   bool on_network_ = false;
 };
 

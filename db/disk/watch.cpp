@@ -11,7 +11,7 @@ FileWatch::FileWatch(const Hold& hold, const JournalContents& journal, std::int6
 }
 
 FileWatch::Change FileWatch::look() {
-  if (!hold_.file().is_at(hold_.path())) {
+  if (!hold_.in_place()) {
     // NFS gives a file that is deleted while open such a name until it is closed.
     const bool deleted = std::filesystem::hard_link_count(hold_.file().alias()) == 0 ||
                          whereabouts().filename().string().starts_with(".nfs");

@@ -30,33 +30,33 @@ struct Client::Link {
     buffer.reserve(1 << 16);
   }
 
+  /// Once connected, sends `first` if there is one.
+  void start_connecting(const api::HttpCall* first = nullptr) {
+    socket.async_connect(endpoint, [this, first](Error failure) {
+      error = failure;
+      if (error) return;
+      socket.set_option(boost::asio::ip::tcp::no_delay(true));
+      if (first != nullptr) start_exchange(*first);
+    });
+  }
+
   /// `call` must outlive the exchange.
-  void start(const api::HttpCall& call) {
+  void start_exchange(const api::HttpCall& call) {
     request.method(http::string_to_verb(call.method));
     request.target(call.target);
     request.set(http::field::content_type, call.content_type);
     request.body() = call.body;
     request.prepare_payload();
     parser.emplace().body_limit(UINT64_MAX);
-    io.restart();
-    if (connected) return exchange();
-    socket.async_connect(endpoint, [this](Error failure) {
-      if ((error = failure)) return;
-      connected = true;
-      socket.set_option(boost::asio::ip::tcp::no_delay(true));
-      exchange();
-    });
-  }
-
-  /// A refusal may have come although the body could not all be sent.
-  void exchange() {
+    // A refusal may have come although the body could not all be sent.
     http::async_write(socket, request, [this](Error, std::size_t) {
       http::async_read(socket, buffer, *parser, [this](Error failure, std::size_t) { error = failure; });
     });
   }
 
-  /// Returns whether the exchange has ended.
+  /// Returns whether what was started has ended.
   bool run_for(std::chrono::milliseconds time) {
+    io.restart();
     io.run_for(time);
     return io.stopped();
   }
@@ -73,22 +73,24 @@ struct Client::Link {
   boost::asio::io_context io{1};
   boost::asio::ip::tcp::socket socket{io};
   boost::asio::ip::tcp::endpoint endpoint;
-  bool connected = false;
   Error error;
 };
 
 Client::Client(Address address, std::chrono::seconds patience) : address_(std::move(address)), patience_(patience) {}
 Client::~Client() = default;
 
-std::any Client::perform(Call call) {
+std::any Client::send(Call& call) {
+  std::unique_ptr<Link> link = std::move(link_);
+  if (!link || link->closed()) {
+    link = std::make_unique<Link>(address_);
+    link->start_connecting();
+    await(*link);
+    if (link->error) throw NoService(fmt::format("No service answers at {}: {}.", address_.url, link->error.message()));
+  }
   const api::Route& route = api::route_of(call);
   const api::HttpCall spelt = api::to_http(std::move(call));
-  std::unique_ptr<Link> link = std::move(link_);
-  if (!link || link->closed()) link = std::make_unique<Link>(address_);
-  link->start(spelt);
+  link->start_exchange(spelt);
   await(*link);
-  if (!link->connected)
-    throw NoService(fmt::format("No service answers at {}: {}.", address_.url, link->error.message()));
   if (link->error) {
     throw std::runtime_error(fmt::format(
         "The service went away in mid-call ({}); see `leadline status` for what it stored.", link->error.message()));
@@ -111,7 +113,7 @@ void Client::await(Link& link) const {
   std::optional<Link> probe;
   for (auto silence = 0s; !link.run_for(1s);) {
     if (!probe) {
-      probe.emplace(address_).start(unknown_call);
+      probe.emplace(address_).start_connecting(&unknown_call);
       silence = 0s;
     }
     if (probe->run_for(10ms)) {

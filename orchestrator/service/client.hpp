@@ -22,12 +22,14 @@ class Client : public Operations {
   explicit Client(Address address, std::chrono::seconds patience = std::chrono::seconds(15));
   ~Client() override;
 
-  std::any perform(Call call) override;
+  std::any perform(Call call) override { return send(call); }
+  /// Takes the call's contents, unless it throws NoService.
+  std::any send(Call& call);
 
  private:
   struct Link;
 
-  /// Runs the link until its exchange ends.
+  /// Runs the link until what was started on it ends.
   void await(Link& link) const;
 
   Address address_;

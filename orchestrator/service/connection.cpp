@@ -71,6 +71,7 @@ class Connection {
       peer_.answering = false;
       if (!stays) break;
     }
+    peer_.place.reset();
     if (!network_.stopping) co_await part();
   }
 

@@ -54,7 +54,7 @@ void LabAccess::hold() {
 std::any LabAccess::perform(Call call) {
   for (int attempts = 1; client_; ++attempts) {
     try {
-      return client_->perform(call);
+      return client_->send(call);
     } catch (const NoService&) {
       if (attempts == kPollsBeforeNotice) throw;
       std::this_thread::sleep_for(kTurnPoll);
