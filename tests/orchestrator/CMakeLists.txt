@@ -1,2 +1,4 @@
-leadline_tests(orchestrator_tests leadline_service leadline_tools Boost::headers SQLiteCpp)
+find_package(Boost 1.81 REQUIRED COMPONENTS url)
+
+leadline_tests(orchestrator_tests leadline_service leadline_tools Boost::url SQLiteCpp)
 add_dependencies(orchestrator_tests leadline)

@@ -23,6 +23,17 @@ class ServedLab {
     client.emplace(address);
   }
 
+  /// Issues a labeler's token.
+  Address address_for(const std::string& labeler) {
+    return {address.url, client->call(api::IssueToken{labeler}).token};
+  }
+
+  /// Runs a command on the lab file.
+  Finished command(std::vector<std::string> arguments) const {
+    arguments.insert(arguments.end(), {"--db", file});
+    return run(leadline(std::move(arguments)));
+  }
+
   int stop(int signal = SIGTERM) {
     process->signal(signal);
     return process->wait().status;

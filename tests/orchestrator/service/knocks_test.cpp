@@ -16,10 +16,10 @@ constexpr int kItemsPerImport = 200;
 /// A client that retries whatever was not acknowledged, as every client should.
 struct Scribe {
   /// Placements, labels and imports in turn. Throws when the service goes away.
-  void take_step(Operations& lab) {
+  void take_step(Scripted<Client>& lab) {
     const std::string key = std::to_string(steps);
     if (steps % 8 == 7) {
-      lab.call({"POST", "studies/pool/items", {}, line_pool(kItemsPerImport, imports * kItemsPerImport), "text/csv"});
+      lab.upload("studies/pool/items", line_pool(kItemsPerImport, imports * kItemsPerImport));
       ++imports;
     } else if (steps % 8 == 0 && imports > 0) {
       const Json label = {{"item", fmt::format("i{}", labels.size())}, {"label", "fail"}, {"key", key}};
@@ -34,7 +34,7 @@ struct Scribe {
     ++steps;
   }
 
-  void check_stored(Operations& lab) const {
+  void check_stored(Scripted<Client>& lab) const {
     std::map<std::int64_t, double> stored_mm;
     const Json listed = lab.get("studies/s/samples", {{"limit", 1'000'000}});
     for (const Json& sample : listed["samples"]) stored_mm[sample["sample"]] = sample["reading_mm"];
@@ -50,7 +50,7 @@ struct Scribe {
   std::map<std::int64_t, double> readings_mm;
 };
 
-void create_both_studies(Operations& lab) {
+void create_both_studies(Scripted<Client>& lab) {
   lab.post("studies", calibration_study());
   lab.post("studies", labeling_study(R"({"name": "pool"})"));
 }
@@ -93,7 +93,9 @@ TEST_CASE("A kill while a lab file is being made leaves one that opens") {
       REQUIRE(eventually([&] { return std::filesystem::exists(file); }));
       std::this_thread::sleep_for(std::chrono::microseconds(100 * attempt));
     }
-    CHECK(status_of([&] { Lab({file}).post("studies", calibration_study(R"({"name": "next"})")); }) == 200);
+    CHECK(status_of([&] {
+            Scripted<Lab>(LabOptions{file}).post("studies", calibration_study(R"({"name": "next"})"));
+          }) == 200);
   }
 }
 
@@ -101,6 +103,7 @@ TEST_CASE("On a full disk nothing is acknowledged that is not stored, and work g
           "[service]") {
   ServedLab served;
   create_both_studies(*served.client);
+  Scripted<Client> labeler(served.address_for("labeler-1"));
   const auto limit_files = [&](rlim_t bytes) {
     const rlimit limit{bytes, RLIM_INFINITY};
     REQUIRE(prlimit(served.process->id(), RLIMIT_FSIZE, &limit, nullptr) == 0);
@@ -113,6 +116,11 @@ TEST_CASE("On a full disk nothing is acknowledged that is not stored, and work g
           }) == 507);
     scribe.check_stored(*served.client);
   }
+  limit_files(0);
+  CHECK(served.command({"status", "s"}).status == 0);
+  CHECK(served.command({"export", "s", "--output", served.folder / "s.csv"}).status == 0);
+  CHECK_THROWS_WITH(labeler.post("studies/s/tell", {{"true_mm", 900}, {"reading_mm", 901}}),
+                    Catch::Contains("disk is full") && !Catch::Contains(served.folder.path()));
   limit_files(RLIM_INFINITY);
   scribe.take_step(*served.client);
   served.start();

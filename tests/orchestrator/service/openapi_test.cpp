@@ -5,7 +5,6 @@
 #include <valijson/schema_parser.hpp>
 #include <valijson/validator.hpp>
 
-#include "orchestrator/lab/routes.hpp"
 #include "tests/orchestrator/served_lab.hpp"
 #include "tests/orchestrator/service/raw_socket.hpp"
 #include "tests/orchestrator/test_lab.hpp"
@@ -13,37 +12,45 @@
 namespace leadline::test {
 namespace {
 
-/// Makes calls on a real service, and checks each against docs/openapi.json.
-class Contract : public Operations {
+/// Makes calls on a real service, and checks each, and the reply as it was sent, against docs/openapi.json.
+class Contract {
  public:
-  Reply call(const Call& given) override {
-    const bool own = given.path == "service";
-    const Json& described =
-        operation(given.method, own ? "service" : find_route(given.method, given.path, {}).route->path);
-    INFO(given.method << " " << given.path);
+  Json get(const std::string& target) { return exchange("GET", target, ""); }
+  Json upload(const std::string& target, const std::string& table) { return exchange("POST", target, table); }
+  Json post(const std::string& path, const Json& body = Json::object()) {
+    check(body, operation_at("POST", path).at("requestBody"));
+    return exchange("POST", path, body.dump());
+  }
+
+  Json exchange(std::string_view method, const std::string& target, const std::string& body) {
+    INFO(method << " " << target);
+    const Json& described = operation_at(method, target);
     exercised.insert(described["operationId"]);
-    if (given.method == "POST" && given.content_type.empty()) {
-      check(given.arguments.is_null() ? Json::object() : given.arguments, described.at("requestBody"));
-    }
-    Reply reply = served.client->call(given);
+    RawSocket socket(served.address);
+    method == "GET" ? socket.send_header("GET /v1/" + target) : socket.post(target, body);
+    const std::string reply = socket.body();
+    INFO(reply.substr(0, 300));
+    REQUIRE(socket.status() == 200);
     const Json& success = described.at("responses").at("200");
-    if (reply.content_type.empty()) {
-      check(reply.json, success);
-    } else {
-      const std::string type = reply.content_type.substr(0, reply.content_type.find(';'));
-      CHECK((success["content"].contains(type) || success["content"].contains(type.substr(0, type.find('/')) + "/*")));
-    }
-    return reply;
+    if (success.at("content").contains("*/*")) return {};
+    CHECK_THAT(socket.read_until(""), Catch::Contains("Content-Type: application/json\r\n"));
+    Json json = Json::parse(reply);
+    check(json, success);
+    return json;
+  }
+
+  const Json& operation_at(std::string_view method, const std::string& target) const {
+    return operation(method, api::parse_target("/v1/" + target).path);
   }
 
   const Json& operation(std::string_view method, std::string_view path) const {
-    return api.at("paths").at("/" + std::string(path)).at(method == "GET" ? "get" : "post");
+    return document.at("paths").at("/" + std::string(path)).at(method == "GET" ? "get" : "post");
   }
 
   void check(const Json& value, const Json& message) const {
     using valijson::adapters::NlohmannJsonAdapter;
     const Json root = {{"allOf", Json::array({message.at("content").at("application/json").at("schema")})},
-                       {"components", api["components"]}};
+                       {"components", document["components"]}};
     valijson::Schema schema;
     valijson::SchemaParser().populateSchema(NlohmannJsonAdapter(root), schema);
     valijson::ValidationResults problems;
@@ -52,7 +59,7 @@ class Contract : public Operations {
     CHECK(valid);
   }
 
-  const Json api = Json::parse(read_file(source("docs/openapi.json")));
+  const Json document = Json::parse(read_file(source("docs/openapi.json")));
   ServedLab served;
   std::set<std::string> exercised;
 };
@@ -67,9 +74,11 @@ void exercise_common_calls(Contract& lab, const std::string& study) {
   lab.post(study + "/pause");
   lab.post(study + "/ask");
   lab.post(study + "/resume");
+  lab.post(study + "/amend", {{"stop", {{"max_samples", 40}}}, {"reason", "More time."}});
   lab.post(study + "/finish");
+  lab.get(study + "/details");
   for (const char* view : {"", "/samples", "/export", "/report", "/replay"}) lab.get(study + view);
-  lab.get(study + "/export", {{"format", "model"}});
+  lab.get(study + "/export?format=model");
 }
 
 void exercise_calibration(Contract& lab) {
@@ -78,7 +87,7 @@ void exercise_calibration(Contract& lab) {
   for (int step = 0; step < 10; ++step) {
     lab.post("studies/s/capture", {{"request", lab.post("studies/s/ask")["requests"][0]["id"]}});
   }
-  lab.call({"POST", "studies/s/import", {{"unit", "mm"}}, "true,reading\n900,903\n900,904\n", "text/csv"});
+  lab.upload("studies/s/import?unit=mm", "true,reading\n900,903\n900,904\n");
   CHECK(lab.post("studies/s/predict", {{"distance_mm", {500}}}).contains("conformal"));
   exercise_common_calls(lab, "studies/s");
 
@@ -86,7 +95,7 @@ void exercise_calibration(Contract& lab) {
       "camera": {"source": "simulated", "type": "t", "serial": "1", "render": true}})"));
   lab.post("studies/again/capture", {{"true_mm", 800}});
   lab.get("studies/again/preview");
-  lab.get("studies/again/frame", {{"sample", 1}});
+  lab.get("studies/again/frame?sample=1");
   CHECK(lab.get("studies/again/details").contains("previous"));
 }
 
@@ -97,14 +106,14 @@ void exercise_labeling(Contract& lab) {
   lab.served.folder.write("a.png", "a picture");
   std::string table = "id,object,x,y,image\n";
   for (int item = 0; item < 20; ++item) table += fmt::format("i{0},mug,{0},{1},a.png\n", item, item % 3);
-  lab.call({"POST", "columns", {}, table, "text/csv"});
-  lab.call({"POST", "studies/pool/items", {{"folder", lab.served.folder.path()}}, table, "text/csv"});
+  lab.upload("columns", table);
+  lab.upload("studies/pool/items?folder=" + lab.served.folder.path().string(), table);
   const Json reply = lab.post("studies/pool/ask", {{"count", 12}});
   for (const Json& request : reply["requests"]) {
     lab.post("studies/pool/tell", {{"request", request["id"]}, {"label", request["features"]["x"] < 10 ? 0 : 1}});
   }
   lab.post("studies/pool/queue", {{"features", {50, 1}}});
-  lab.get("studies/pool/picture", {{"item", "i1"}});
+  lab.get("studies/pool/picture?item=i1");
   CHECK(lab.post("studies/pool/predict", {{"features", {{1, 2}}}}).contains("conformal"));
   lab.post("studies/pool/map", {{"x", "x"}, {"y", "y"}, {"size", 4}});
   lab.post("studies/pool/robot", {{"command", {"false"}}, {"for_s", 0}});
@@ -113,28 +122,37 @@ void exercise_labeling(Contract& lab) {
 
 }  // namespace
 
+TEST_CASE("docs/openapi.json is what `leadline openapi` prints") {
+  CHECK((read_file(source("docs/openapi.json")) == api::openapi_text()));
+}
+
 TEST_CASE("The service has the calls of its OpenAPI file, no more and no fewer, and answers as that says",
           "[service]") {
   Contract lab;
-  for (const Route& route : routes()) {
+  for (const api::Route& route : api::routes()) {
     CHECK(lab.operation(route.method, route.path)["tags"][0] ==
-          (route.access == Access::kOwner ? "owner" : "any token"));
+          (route.access == api::Access::kOwner ? "owner" : "any token"));
   }
   exercise_calibration(lab);
   exercise_labeling(lab);
+  RawSocket events(lab.served.address);
+  if (events.open_events() == 101) lab.exercised.insert("streamEvents");
+  lab.post("studies/again/pause");
+  const std::string& frame = events.read_until(R"("paused"})");
+  lab.check(Json::parse(frame.substr(frame.rfind('{'))), lab.operation("GET", "events")["responses"]["101"]);
+
   lab.post("tokens", {{"name", "arm"}, {"role", "robot"}});
   for (const char* path : {"service", "studies", "tokens", "cameras"}) lab.get(path);
   lab.post("revoke", {{"name", "arm"}});
   lab.post("backup", {{"path", lab.served.folder / "copy.db"}});
-  if (RawSocket(lab.served.address).open_events() == 101) lab.exercised.insert("streamEvents");
 
   RawSocket failing(lab.served.address);
   failing.send_header("GET /v1/studies/absent");
   const std::string& failure = failing.read_until("}}");
-  lab.check(Json::parse(failure.substr(failure.find('{'))), lab.api["components"]["responses"]["Failure"]);
+  lab.check(Json::parse(failure.substr(failure.find('{'))), lab.document["components"]["responses"]["Failure"]);
 
   std::set<std::string> described;
-  for (const Json& path : lab.api["paths"]) {
+  for (const Json& path : lab.document["paths"]) {
     for (const Json& operation : path) described.insert(operation["operationId"]);
   }
   CHECK(lab.exercised == described);

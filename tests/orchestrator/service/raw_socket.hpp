@@ -5,7 +5,9 @@
 #include <string>
 
 #include <arpa/inet.h>
+#include <boost/url/url_view.hpp>
 #include <fmt/core.h>
+#include <poll.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -20,8 +22,7 @@ class RawSocket {
     const timeval patience{60, 0};
     setsockopt(socket_, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
     setsockopt(socket_, SOL_SOCKET, SO_RCVBUF, &receive_buffer, sizeof receive_buffer);
-    const auto port = static_cast<std::uint16_t>(std::stoi(address.url.substr(address.url.rfind(':') + 1)));
-    const sockaddr_in peer{AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
+    const sockaddr_in peer{AF_INET, htons(boost::urls::url_view(address.url).port_number()), {htonl(INADDR_LOOPBACK)}};
     if (connect(socket_, reinterpret_cast<const sockaddr*>(&peer), sizeof peer) != 0)
       throw std::runtime_error("connect");
   }
@@ -36,6 +37,16 @@ class RawSocket {
     send(fmt::format("{} HTTP/1.1\r\nHost: {}\r\nAuthorization: Bearer {}\r\n{}\r\n", line, host, token_, fields));
   }
 
+  void post(std::string_view path, std::string_view body) const {
+    send_header(fmt::format("POST /v1/{}", path), fmt::format("Content-Length: {}\r\n", body.size()));
+    send(body);
+  }
+
+  bool has_input(int within_ms = 0) const {
+    pollfd input{socket_, POLLIN, 0};
+    return poll(&input, 1, within_ms) > 0;
+  }
+
   /// All that has come, once it holds `text` or the connection has ended.
   const std::string& read_until(std::string_view text) {
     std::array<char, 4096> block{};
@@ -45,6 +56,16 @@ class RawSocket {
       received_.append(block.data(), count);
     }
     return received_;
+  }
+
+  /// Of a response that gives its length.
+  std::string body() {
+    const std::size_t start = read_until("\r\n\r\n").find("\r\n\r\n") + 4;
+    const std::size_t length = std::stoul(received_.substr(received_.find("Content-Length: ") + 16, 20));
+    const std::size_t known = received_.size();
+    received_.resize(start + length);
+    if (known < received_.size()) recv(socket_, &received_[known], received_.size() - known, MSG_WAITALL);
+    return received_.substr(start);
   }
 
   int status() { return std::stoi(read_until("\r\n\r\n").substr(9, 3)); }

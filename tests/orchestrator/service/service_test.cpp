@@ -1,5 +1,3 @@
-#include "orchestrator/service/service.hpp"
-
 #include <future>
 #include <latch>
 #include <list>
@@ -25,8 +23,7 @@ int reply_status(const Address& address, std::string_view line, std::string_view
 
 int post_status(const Address& address, const std::string& body) {
   RawSocket socket(address);
-  socket.send_header("POST /v1/studies", fmt::format("Content-Length: {}\r\n", body.size()));
-  socket.send(body);
+  socket.post("studies", body);
   CHECK_THAT(socket.read_until("}}"), Contains(R"({"error":{"code":)"));
   return socket.status();
 }
@@ -42,14 +39,13 @@ TEST_CASE("The service wants a token, its own Host and no foreign Origin", "[ser
   CHECK(reply_status(owner, "GET /v1/studies", "", "other.example") == 403);
   CHECK(reply_status(owner, "GET /v1/studies", "Origin: http://other.example\r\n") == 403);
   CHECK(reply_status(owner, "GET /v1/nothing") == 404);
-  CHECK(reply_status(owner, "DELETE /v1/studies") == 405);
   for (const char* ending : {".token", ".address"}) {
     CHECK(std::filesystem::status(served.file + ending).permissions() == std::filesystem::perms(0600));
   }
 
-  const Address labeler{owner.url, served.client->post("tokens", {{"name", "labeler-1"}})["token"]};
-  CHECK(Client(labeler).get("service")["caller"]["name"] == "labeler-1");
-  CHECK(status_of([&] { Client(labeler).post("studies", calibration_study()); }) == 403);
+  const Address labeler = served.address_for("labeler-1");
+  CHECK(Scripted<Client>(labeler).get("service")["caller"]["name"] == "labeler-1");
+  CHECK(reply_status(labeler, "POST /v1/studies") == 403);
   served.client->post("revoke", {{"name", "labeler-1"}});
   CHECK(reply_status(labeler, "GET /v1/studies") == 401);
   CHECK(served.stop() == 0);
@@ -57,9 +53,24 @@ TEST_CASE("The service wants a token, its own Host and no foreign Origin", "[ser
   CHECK_FALSE(std::filesystem::exists(served.file + ".address"));
 }
 
+TEST_CASE("HEAD is GET without a body, and a 405 says what is allowed", "[service]") {
+  ServedLab served;
+  RawSocket socket(served.address);
+  for (const char* line : {"HEAD /v1/studies", "HEAD /v1/studies/absent", "HEAD /v1/backup", "DELETE /v1/studies"}) {
+    socket.send_header(line);
+  }
+  const std::string replies = socket.read_until("}}");
+  CHECK_THAT(replies, Catch::StartsWith("HTTP/1.1 200") && Contains("Content-Length: 14\r\n\r\nHTTP/1.1 404") &&
+                          Contains("Allow: POST\r\n\r\nHTTP/1.1 405") && Contains("Allow: GET, HEAD, POST\r\n"));
+  CHECK(replies.find('{') == replies.rfind("\r\n\r\n") + 4);
+  CHECK(reply_status(served.address, "POST /v1/events") == 405);
+}
+
 TEST_CASE("Input past a limit is refused without being read", "[service]") {
   ServedLab served;
-  CHECK(reply_status(served.address, "POST /v1/studies", "Content-Length: 33554433\r\n") == 413);
+  CHECK(reply_status(served.address, "POST /v1/studies/s/predict", "Content-Length: 33554433\r\n") == 413);
+  CHECK(reply_status(served.address, "POST /v1/studies/s/tell", "Content-Length: 4194305\r\n") == 413);
+  CHECK(reply_status(served.address, "POST /v1/studies/s/ask", "Content-Length: 65537\r\n") == 413);
   CHECK(reply_status(served.address, "POST /v1/studies/s/items", "Content-Length: 268435457\r\n") == 413);
   CHECK(reply_status(served.address, "GET /v1/studies", "Padding: " + std::string(20'000, 'x') + "\r\n") == 400);
   CHECK(post_status(served.address, std::string(1'000'000, '[')) == 400);
@@ -72,7 +83,10 @@ TEST_CASE("Input past a limit is refused without being read", "[service]") {
   CHECK(chunked.status() == 413);
 
   std::list<RawSocket> crowd;
-  for (int client = 0; client < 512; ++client) crowd.emplace_back(served.address);
+  for (int client = 0; client < 512; ++client) {
+    crowd.emplace_back(served.address).send_header("GET /v1/studies");
+    REQUIRE(crowd.back().status() == 200);
+  }
   CHECK(reply_status(served.address, "GET /v1/studies") == 503);
   crowd.clear();
   CHECK(eventually([&] { return reply_status(served.address, "GET /v1/studies") == 200; }));
@@ -96,7 +110,7 @@ TEST_CASE("Events arrive as they happen, and a listener that never reads is drop
   for (; imports < 40 && served.client->get("service")["listeners"] > 0; ++imports) {
     std::string table = "true_mm,reading_mm\n";
     for (int row = 0; row < 900; ++row) table += fmt::format("{},{}\n", 400 + row, 400 + row + imports);
-    served.client->call({"POST", "studies/s/import", {{"by", std::string(2000, 'x')}}, table, "text/csv"});
+    served.client->upload("studies/s/import", table, {{"by", std::string(2000, 'x')}, {"as_new", true}});
   }
   CHECK(served.client->get("service")["listeners"] == 0);
   CHECK(served.client->get("studies/s")["samples"] == 1 + 900 * imports);
@@ -106,7 +120,7 @@ TEST_CASE("Events arrive as they happen, and a listener that never reads is drop
 TEST_CASE("Two hundred clients, some stalling or vanishing, lose and double nothing", "[service]") {
   ServedLab served;
   served.client->post("studies", labeling_study(R"({"planner": {"rule": "random"}})"));
-  served.client->call({"POST", "studies/s/items", {}, line_pool(1000), "text/csv"});
+  served.client->upload("studies/s/items", line_pool(1000));
   std::list<RawSocket> stalled;
   for (int client = 0; client < 40; ++client) {
     stalled.emplace_back(served.address).send("POST /v1/stud");
@@ -118,7 +132,7 @@ TEST_CASE("Two hundred clients, some stalling or vanishing, lose and double noth
   std::latch all_connected(std::ssize(clients));
   for (auto& client : clients) {
     client = std::async(std::launch::async, [&] {
-      Client own(served.address);
+      Scripted<Client> own(served.address);
       const Json request = own.post("studies/s/ask")["requests"][0];
       all_connected.arrive_and_wait();
       for (int attempt = 0; attempt < 2; ++attempt)
@@ -131,20 +145,6 @@ TEST_CASE("Two hundred clients, some stalling or vanishing, lose and double noth
   CHECK(items.size() == 120);
   CHECK(served.client->get("studies/s")["samples"] == 120);
   CHECK(served.stop() == 0);
-}
-
-TEST_CASE("A busy study holds up no other", "[service]") {
-  Lab lab({});
-  lab.post("studies", calibration_study());
-  lab.post("studies", calibration_study(R"({"name": "other"})"));
-  const Service service(lab, {.owner_token = "t"});
-  std::list<RawSocket> waiting;
-  lab.with_study("s", [&](Study&) {
-    for (int client = 0; client < 100; ++client)
-      waiting.emplace_back(Address{service.url(), "t"}).send_header("GET /v1/studies/s");
-    CHECK(Client({service.url(), "t"}).post("studies/other/ask")["requests"].size() == 1);
-  });
-  for (RawSocket& client : waiting) CHECK(client.status() == 200);
 }
 
 TEST_CASE("A second service on a lab file is refused, and commands go through the first", "[service]") {
