@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "planner/calibration/drift.hpp"
 #include "planner/calibration/reading_noise.hpp"
 
 namespace leadline::planner {
@@ -35,8 +36,18 @@ void Calibration::score_before_learning(const Placement& placement) {
     noise_before_repeat_mm_ = before.aleatoric_mm;
     return;
   }
-  checks_.push_back({placements_.size(), placement.true_mm, placement.error_mm() - before.error_mm, before.aleatoric_mm,
-                     options_.tolerance_at(placement.true_mm), within_tolerance(situation({}))});
+  const double residual_mm = placement.error_mm() - before.error_mm;
+  const double tolerance_mm = options_.tolerance_at(placement.true_mm);
+  const double deviations = options_.stopping.wild_deviations;
+  const bool wild = std::abs(residual_mm) > std::max(tolerance_mm + deviations * before.aleatoric_mm,
+                                                     deviations * std::hypot(before.aleatoric_mm, before.epistemic_mm));
+  checks_.push_back({placements_.size(), placement.true_mm, residual_mm, before.aleatoric_mm, tolerance_mm, wild});
+}
+
+Situation Calibration::situation(const Bench& bench) const {
+  Situation now{options_, candidates_mm_, placements_, checks_, noise_before_repeat_mm_, bench, *model_};
+  now.coverage = find_coverage(now);
+  return now;
 }
 
 std::vector<ErrorEstimate> Calibration::predict(std::span<const double> distances_mm) const {
@@ -55,53 +66,77 @@ std::vector<NoiseSplit> Calibration::noise(std::span<const double> distances_mm)
   return splits;
 }
 
-DistanceSpan Calibration::measured() const {
-  std::optional<DistanceSpan> span;
+DistanceSpan Calibration::trusted() const {
+  DistanceSpan span;
   for (std::size_t i = 0; i < placements_.size(); ++i) {
     const double mm = placements_[i].true_mm;
-    if ((span && span->contains(mm)) || suspect(i)) continue;
-    span = span ? DistanceSpan{std::min(span->min_mm, mm), std::max(span->max_mm, mm)} : DistanceSpan{mm, mm};
+    if (span.contains(mm) || suspect(i)) continue;
+    span =
+        span.width_mm() < 0 ? DistanceSpan{mm, mm} : DistanceSpan{std::min(span.min_mm, mm), std::max(span.max_mm, mm)};
   }
-  if (!span) return {};
+  return span;
+}
+
+DistanceSpan Calibration::measured() const {
+  const DistanceSpan span = trusted();
+  if (span.width_mm() < 0) return {};
   // The curve is about as well known just past the last placement as it is between two. The margin ends with the range.
-  const double margin_mm = 0.1 * (span->max_mm - span->min_mm);
-  return {std::min(span->min_mm, std::max(span->min_mm - margin_mm, options_.min_mm)),
-          std::max(span->max_mm, std::min(span->max_mm + margin_mm, options_.max_mm))};
+  const double margin_mm = 0.1 * span.width_mm();
+  return {std::min(span.min_mm, std::max(span.min_mm - margin_mm, options_.min_mm)),
+          std::max(span.max_mm, std::min(span.max_mm + margin_mm, options_.max_mm))};
 }
 
 bool Calibration::suspect(std::size_t index) const { return model_->suspect(index, placements_.at(index)); }
 
-std::optional<Drift> Calibration::drift() const {
-  const auto repeat = std::find_if(placements_.rbegin(), placements_.rend(),
-                                   [](const Placement& placement) { return placement.purpose == Purpose::kRepeat; });
-  const Placement* early = repeated();
-  if (repeat == placements_.rend() || early == nullptr || early >= &*repeat) return std::nullopt;
-  // The board never comes back to quite the same spot, so each is taken against the curve.
-  const std::vector<ErrorEstimate> curve = predict(std::vector{early->true_mm, repeat->true_mm});
-  const double change_mm = (repeat->error_mm() - curve[1].error_mm) - (early->error_mm() - curve[0].error_mm);
-  // Drift would pass for noise in a model that has learnt from the repeat.
-  const double sd_mm = std::sqrt(2.0) * noise_before_repeat_mm_;
-  return Drift{repeat->true_mm, change_mm, sd_mm, std::abs(change_mm) > 2.5 * sd_mm};
+std::vector<DistancePick> Calibration::next(const Bench& bench, std::size_t count) const {
+  Bench growing = bench;
+  std::vector<DistancePick> picks;
+  while (picks.size() < count) {
+    const std::optional<DistancePick> picked = Course(situation(growing)).pick();
+    if (!picked) break;
+    picks.push_back(*picked);
+    growing.lent_mm.push_back(picked->distance_mm);
+  }
+  return picks;
 }
 
-const Placement* Calibration::repeated() const {
-  // The nearest of the first few: noise is least there, so drift shows best.
-  const Placement* nearest = nullptr;
-  for (std::size_t i = 0; i < std::min<std::size_t>(placements_.size(), 3); ++i) {
-    const Placement& placement = placements_[i];
-    if (placement.purpose == Purpose::kRepeat || suspect(i)) continue;
-    if (nearest == nullptr || placement.true_mm < nearest->true_mm) nearest = &placement;
-  }
-  return nearest;
+std::vector<double> Calibration::scores(const Bench& bench) const {
+  std::vector<double> scores = score_distances(situation(bench));
+  for (double& score : scores) score = std::max(score, 0.0);
+  return scores;
 }
+
+bool Calibration::finished(const Bench& bench) const {
+  return Course(situation({.unreachable = bench.unreachable})).finished();
+}
+
+std::optional<ToleranceOutlook> Calibration::outlook(const Bench& bench) const {
+  if (!options_.has_tolerance()) return std::nullopt;
+  return Course(situation({.unreachable = bench.unreachable})).outlook();
+}
+
+std::optional<Judgement> Calibration::judgement(const Bench& bench) const {
+  return judge(situation({.unreachable = bench.unreachable}));
+}
+
+std::optional<ToleranceVerdict> Calibration::verdict(const Bench& bench) const {
+  const std::optional<Judgement> judged = judgement(bench);
+  return judged ? std::optional(judged->verdict) : std::nullopt;
+}
+
+std::optional<Drift> Calibration::drift() const { return find_drift(situation({})); }
 
 CorrectionTable Calibration::correction() const {
+  if (const std::optional<ResponseFault> fault = find_response_fault(situation({}))) {
+    throw std::invalid_argument("There is no correction. " + fault->description() + ".");
+  }
   const DistanceSpan span = measured();
-  if (placements_.size() < 3 || span.max_mm - span.min_mm < 0.01 * (options_.max_mm - options_.min_mm)) {
+  if (placements_.size() < 3 || span.width_mm() < 0.01 * options_.width_mm()) {
     throw std::invalid_argument(
         "A correction needs at least 3 placements, at different distances: measure more first.");
   }
-  return invert_curve(*model_, ReadingNoise(placements_), span);
+  const ReadingNoise reading_noise(placements_);
+  return invert_curve(*model_, reading_noise, correctable_span(*model_, reading_noise, span, options_));
 }
 
 }  // namespace leadline::planner

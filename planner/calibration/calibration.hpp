@@ -7,32 +7,18 @@
 #include <vector>
 
 #include "planner/calibration/correction.hpp"
+#include "planner/calibration/course.hpp"
 #include "planner/calibration/model.hpp"
 #include "planner/calibration/options.hpp"
 #include "planner/calibration/placement.hpp"
 #include "planner/calibration/rules.hpp"
-#include "planner/calibration/stopping.hpp"
 
 namespace leadline::planner {
-
-struct DistancePick {
-  double distance_mm = 0;
-  double score = 0;
-  Purpose purpose = Purpose::kLearn;  ///< Keep it with the request, and hand it back in the placement.
-};
 
 /// The aleatoric part at one distance, split in two. Standard deviations.
 struct NoiseSplit {
   double placement_mm = 0;           ///< Tape and board position, which more readings do not average out.
   std::optional<double> reading_mm;  ///< One reading. Known once a placement has held several.
-};
-
-/// The closing repeat's error minus that of the early placement which it repeats.
-struct Drift {
-  double distance_mm = 0;
-  double change_mm = 0;
-  double sd_mm = 0;  ///< What noise alone would give.
-  bool significant = false;
 };
 
 /// The planner of one calibration: a function of its options, its siblings and its placements in order, so a restart
@@ -69,36 +55,28 @@ class Calibration {
   [[nodiscard]] bool odd_unit() const { return model_->odd_unit(); }
   [[nodiscard]] std::optional<double> r_hat() const { return model_->r_hat(); }
 
-  /// True once the budget is spent, or the checks and the closing repeat are done.
-  [[nodiscard]] bool finished() const;
+  /// True once the budget is spent, nothing more is to be gained within reach, or a fault has been found that no
+  /// placement would mend. What is lent out does not count.
+  [[nodiscard]] bool finished(const Bench& bench = {}) const;
 
   /// Empty without a tolerance. Costs a few milliseconds, as it plans the rest of the study.
   [[nodiscard]] std::optional<ToleranceOutlook> outlook(const Bench& bench = {}) const;
   [[nodiscard]] const std::vector<CheckResult>& checks() const { return checks_; }
-  /// The verdict if the study ended now. Empty without a tolerance.
-  [[nodiscard]] std::optional<ToleranceVerdict> verdict() const;
+  /// As if the study ended now. Empty without a tolerance, unless the readings do not follow the distance.
+  [[nodiscard]] std::optional<Judgement> judgement(const Bench& bench = {}) const;
+  [[nodiscard]] std::optional<ToleranceVerdict> verdict(const Bench& bench = {}) const;
+  /// Empty unless it is significant, or there was a closing repeat.
   [[nodiscard]] std::optional<Drift> drift() const;
 
-  /// Throws std::invalid_argument with too few placements, or where the reading does not rise with distance.
+  /// Reaches a little past the outermost placements. Throws std::invalid_argument with too few placements, or where
+  /// the readings do not follow the distance.
   [[nodiscard]] CorrectionTable correction() const;
 
  private:
   void score_before_learning(const Placement& placement);
-  /// The early placement that a closing repeat returns to. Null if there is none to trust.
-  [[nodiscard]] const Placement* repeated() const;
-
-  // The course of a study, in course.cpp: learning, then checks, then the closing repeat.
   [[nodiscard]] Situation situation(const Bench& bench) const;
-  /// What the next pick is for. Empty when the study has all that it needs.
-  [[nodiscard]] std::optional<Purpose> next_purpose(const Situation& now) const;
-  [[nodiscard]] bool learnt_enough(const Situation& now) const;
-  [[nodiscard]] bool hopeless(const Situation& now) const;
-  [[nodiscard]] std::optional<DistancePick> pick(const Situation& now, Purpose purpose) const;
-  /// The checks made since the last other placement.
-  [[nodiscard]] std::span<const CheckResult> closing_checks() const;
-  /// Placements that the budget leaves for learning, once the checks and the closing repeat are set aside.
-  [[nodiscard]] std::size_t learning_budget() const;
-  [[nodiscard]] std::size_t checks_wanted() const;
+  /// From the nearest placement that is not suspect to the farthest.
+  [[nodiscard]] DistanceSpan trusted() const;
 
   CalibrationOptions options_;
   std::vector<double> candidates_mm_;

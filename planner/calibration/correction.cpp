@@ -7,6 +7,41 @@
 #include <fmt/format.h>
 
 namespace leadline::planner {
+namespace {
+
+/// How far a wall's pixels lie from its middle.
+struct WallOptions {
+  double tilt = 0.1;          ///< A share of the distance: 5° off square, at the edge of a view 90° wide.
+  double pixel_noise = 0.02;  ///< A share of the range's width, since a placement's noise is far below one pixel's.
+  double deviations = 5;      ///< Of one reading's noise: a frame has a million pixels.
+};
+constexpr WallOptions kWall;
+
+}  // namespace
+
+DistanceSpan correctable_span(const ErrorModel& model, const ReadingNoise& reading_noise, DistanceSpan measured,
+                              const CalibrationOptions& options) {
+  // From an end of the range in `direction`, given where the measured span ends on that side.
+  const auto reach = [&](double end_mm, double measured_mm, double direction) {
+    if (direction * (end_mm - measured_mm) > 0) return measured_mm;
+    const double noise_mm =
+        std::hypot(model.predict({&end_mm, 1})[0].aleatoric_mm, std::sqrt(reading_noise.variance(end_mm)));
+    const double wall_mm = kWall.tilt * end_mm + kWall.pixel_noise * options.width_mm() + kWall.deviations * noise_mm;
+    const double last_mm = std::max(end_mm + direction * std::max(wall_mm, direction * (measured_mm - end_mm)), 0.0);
+    const std::vector<double> distances = evenly_spaced(end_mm, last_mm, kCurveNodes);
+    const std::vector<ErrorEstimate> curve = model.predict(distances);
+    std::size_t i = 0;
+    const auto rises = [&] {
+      const double slope = 1 + (curve[i + 1].error_mm - curve[i].error_mm) / (distances[i + 1] - distances[i]);
+      return slope >= 1 / options.response.widest_scale;
+    };
+    while (i + 1 < distances.size() && rises()) ++i;
+    return distances[i];
+  };
+  // Placements that all lie outside the range have nothing to do with its ends.
+  if (measured.max_mm <= options.min_mm || measured.min_mm >= options.max_mm) return measured;
+  return {reach(options.min_mm, measured.min_mm, -1), reach(options.max_mm, measured.max_mm, 1)};
+}
 
 CorrectionTable invert_curve(const ErrorModel& model, const ReadingNoise& reading_noise, DistanceSpan span) {
   constexpr std::size_t kRows = 513;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 namespace leadline::planner {
 
@@ -24,6 +25,12 @@ Forecast::Forecast(const Situation& situation)
     const bool below = above != candidates_mm.begin() && nodes_mm_[node] - above[-1] < *above - nodes_mm_[node];
     noise_[node] = aleatoric[above - candidates_mm.begin() - (below ? 1 : 0)];
     tolerances_mm_[node] = situation.options.tolerance_at(nodes_mm_[node]);
+  }
+  const auto counts = [&](double mm) { return contains(situation.coverage.target, mm); };
+  if (situation.options.has_tolerance() && std::ranges::any_of(nodes_mm_, counts)) {
+    for (Eigen::Index node = 0; node < kCurveNodes; ++node) {
+      if (!counts(nodes_mm_[node])) tolerances_mm_[node] = std::numeric_limits<double>::infinity();
+    }
   }
   for (const double candidate : candidates_mm) {
     if (situation.reachable(candidate)) open_[std::lround(position(candidate))] = 1;
@@ -54,11 +61,12 @@ Eigen::Index Forecast::best() const {
 
 void Forecast::discount_crowded(std::span<const Placement> placements) {
   constexpr double kReachInNodes = 2;
+  constexpr double kNoisePerNeighbour = 1.5;  // As a share of a lone placement's variance.
   Eigen::ArrayXd counts = Eigen::ArrayXd::Zero(kCurveNodes);
   for (const Placement& placement : placements) counts[std::lround(position(placement.true_mm))] += 1;
   const Eigen::ArrayXd reaches = Eigen::ArrayXd::LinSpaced(kCurveNodes, 0, (kCurveNodes - 1) / kReachInNodes);
   for (Eigen::Index node = 0; node < kCurveNodes; ++node) {
-    noise_[node] *= 1 + 1.5 * (counts * (-0.5 * (reaches - reaches[node]).square()).exp()).sum();
+    noise_[node] *= 1 + kNoisePerNeighbour * (counts * (-0.5 * (reaches - reaches[node]).square()).exp()).sum();
   }
 }
 

@@ -5,7 +5,7 @@
 
 #include <Eigen/Core>
 
-#include "planner/calibration/rules.hpp"
+#include "planner/calibration/situation.hpp"
 
 namespace leadline::planner {
 
@@ -19,7 +19,7 @@ class Forecast {
   explicit Forecast(const Situation& situation);
 
   [[nodiscard]] const Eigen::MatrixXd& covariance() const { return covariance_; }
-  /// Zero without a tolerance.
+  /// Zero without a tolerance, and infinite where the study cannot or need not meet it.
   [[nodiscard]] const Eigen::ArrayXd& tolerances_mm() const { return tolerances_mm_; }
 
   [[nodiscard]] double distance_mm(Eigen::Index node) const { return nodes_mm_[node]; }

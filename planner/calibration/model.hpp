@@ -39,6 +39,22 @@ struct CandidateVariances {
   std::vector<double> aleatoric;
 };
 
+/// How far the readings at one distance moved between the first placement and the last.
+struct Drift {
+  double distance_mm = 0;
+  double change_mm = 0;
+  double sd_mm = 0;
+  double probability = 0;    ///< That they moved, and in that direction.
+  bool significant = false;  ///< Whether that is likely enough to name.
+};
+
+/// A jump in the error.
+struct Step {
+  DistanceSpan within;
+  double size_mm = 0;
+  double probability = 0;  ///< That there is one.
+};
+
 /// A belief about the error curve. It is a function of the options, the siblings and the placements alone: learning a
 /// list at once gives what learning it one by one does. A new model answers from its prior.
 class ErrorModel {
@@ -60,6 +76,19 @@ class ErrorModel {
 
   /// Whether the learnt placement at `index` looks like a gross error. The default asks how far it is from the curve.
   [[nodiscard]] virtual bool suspect(std::size_t index, const Placement& placement) const;
+
+  /// Draws of how far the truth lies from the predicted curve, at its worst near each of `distances_mm` (ascending) and
+  /// over the whole study: entry `draw * distances_mm.size() + distance`. Only `spans` count. Empty from a model whose
+  /// covariance says it all.
+  [[nodiscard]] virtual std::vector<double> errors_left(std::span<const double> /*distances_mm*/,
+                                                        const DistanceSpans& /*spans*/) const {
+    return {};
+  }
+
+  /// At each of the distances. Empty from a model that takes the camera to be steady.
+  [[nodiscard]] virtual std::vector<Drift> drift(std::span<const double> /*distances_mm*/) const { return {}; }
+
+  [[nodiscard]] virtual std::optional<Step> step() const { return std::nullopt; }
 
   /// Whether this camera departs from its siblings by more than they do from each other.
   [[nodiscard]] virtual bool odd_unit() const { return false; }

@@ -6,6 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "planner/calibration/auto/prior_options.hpp"
+#include "planner/calibration/span.hpp"
+#include "planner/calibration/verdict_options.hpp"
+
 namespace leadline::planner {
 
 /// The `bumps` model, under `planner.bumps` in a study file.
@@ -25,6 +29,7 @@ struct CalibrationOptions {
   double max_mm = 3000;           ///< range.max_mm
   std::optional<double> step_mm;  ///< range.step_mm. Unless given, a round step that makes 100 to 250 candidates.
   std::vector<double> marks_mm;   ///< range.marks_mm. Where given, the only distances asked for.
+  DistanceSpans unreachable;      ///< range.unreachable_mm: never asked for, and left out of what a verdict covers.
 
   std::string model = "auto";  ///< planner.model
   std::string rule = "auto";   ///< planner.rule
@@ -46,11 +51,21 @@ struct CalibrationOptions {
   std::size_t checks = 3;                  ///< stop.checks: how many end a study that has a tolerance.
   bool closing_repeat = false;             ///< stop.closing_repeat
 
+  // A study file does not set these, and `validate` does not look at them.
+  curve::PriorOptions prior;
+  CoverageOptions coverage;
+  ResponseOptions response;
+  StoppingOptions stopping;
+
   /// Throws std::invalid_argument, naming the study file's key, the value and the limit.
   void validate() const;
 
   /// The distances that may be asked for, ascending.
   [[nodiscard]] std::vector<double> candidates_mm() const;
+
+  [[nodiscard]] double width_mm() const { return max_mm - min_mm; }
+  /// How far from a placement a distance may be, and still count as measured by it.
+  [[nodiscard]] double margin_mm() const { return coverage.margin * width_mm(); }
 
   [[nodiscard]] bool has_tolerance() const { return tolerance_mm || tolerance_percent; }
   /// Zero without a tolerance.

@@ -4,22 +4,18 @@
 #include <cmath>
 #include <stdexcept>
 
-namespace leadline::planner {
+#include <boost/math/statistics/univariate_statistics.hpp>
 
-double median_of(std::vector<double> values) {
-  const auto upper = values.begin() + std::ssize(values) / 2;
-  std::nth_element(values.begin(), upper, values.end());
-  return values.size() % 2 == 1 ? *upper : (*upper + *std::max_element(values.begin(), upper)) / 2;
-}
+namespace leadline::planner {
 
 Placement summarise_readings(double true_mm, std::span<const double> readings_mm) {
   if (readings_mm.empty()) throw std::invalid_argument("A placement needs at least one reading.");
   if (readings_mm.size() == 1) return {true_mm, readings_mm[0]};
-  const double middle = median_of({readings_mm.begin(), readings_mm.end()});
-  std::vector<double> deviations;
-  for (const double reading : readings_mm) deviations.push_back(std::abs(reading - middle));
+  std::vector<double> deviations(readings_mm.begin(), readings_mm.end());
+  const double middle = boost::math::statistics::median(deviations);
+  for (double& deviation : deviations) deviation = std::abs(deviation - middle);
   // Most readings of a quiet camera share one quantised value, so the limit also admits a few steps of quantisation.
-  const double limit = std::max(7 * median_of(deviations), 0.005 * std::abs(middle));
+  const double limit = std::max(7 * boost::math::statistics::median(deviations), 0.005 * std::abs(middle));
 
   double count = 0;
   double sum = 0;

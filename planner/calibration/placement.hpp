@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -20,15 +21,15 @@ struct Placement {
   std::size_t readings = 1;
   double spread_mm = 0;  ///< The standard deviation of one reading. Zero where unknown.
   Purpose purpose = Purpose::kLearn;
+  /// False for a row of a table, whose place in the order says nothing of when it was measured.
+  bool timed = true;
+  std::optional<double> asked_mm;  ///< The distance that was asked for, if any.
 
   [[nodiscard]] double error_mm() const { return reading_mm - true_mm; }
 };
 
 /// Joins one or more readings at one position, by a mean and a spread that wild readings do not move.
 Placement summarise_readings(double true_mm, std::span<const double> readings_mm);
-
-/// `values` must not be empty.
-double median_of(std::vector<double> values);
 
 /// Another camera of the same type.
 struct Sibling {

@@ -4,9 +4,12 @@
 #include <cmath>
 #include <vector>
 
+#include <boost/math/statistics/univariate_statistics.hpp>
+
 namespace leadline::planner {
 
 ReadingNoise::ReadingNoise(std::span<const Placement> placements) {
+  using boost::math::statistics::median;
   constexpr std::size_t kEnough = 512;
   std::vector<double> log_distances;
   std::vector<double> log_spreads;
@@ -23,20 +26,21 @@ ReadingNoise::ReadingNoise(std::span<const Placement> placements) {
   if (log_spreads.empty()) return;
 
   // Medians throughout, as a person in view spoils a spread too. The slope joins those of the near and far halves.
-  const double pivot = median_of(log_distances);
+  std::vector<double> reordered = log_distances;
+  const double pivot = median(reordered);
   const auto half_median = [&](const std::vector<double>& values, double side) {
     std::vector<double> half;
     for (std::size_t i = 0; i < values.size(); ++i) {
       if (side * (log_distances[i] - pivot) >= 0) half.push_back(values[i]);
     }
-    return median_of(half);
+    return median(half);
   };
   const double run = half_median(log_distances, 1) - half_median(log_distances, -1);
   if (run > 0.1) exponent_ = std::clamp((half_median(log_spreads, 1) - half_median(log_spreads, -1)) / run, 0.0, 3.0);
   for (std::size_t i = 0; i < log_spreads.size(); ++i) log_spreads[i] -= exponent_ * (log_distances[i] - pivot);
-  level_mm_ = std::exp(median_of(log_spreads));
+  level_mm_ = std::exp(median(log_spreads));
   pivot_mm_ = std::exp(pivot);
-  typical_readings_ = median_of(counts);
+  typical_readings_ = median(counts);
 }
 
 double ReadingNoise::variance(double distance_mm) const {

@@ -179,15 +179,6 @@ constexpr std::array kDistanceRules{
 
 }  // namespace
 
-bool Situation::reachable(double distance_mm) const {
-  // What blocks one distance blocks the next few millimetres too. Marks are judged one by one.
-  const double neighbourhood_mm = options.marks_mm.empty() ? 0.02 * (options.max_mm - options.min_mm) : 0;
-  return std::ranges::none_of(bench.unreachable, [&](const DistanceSpan& span) {
-    return span.min_mm == span.max_mm ? std::abs(distance_mm - span.min_mm) <= neighbourhood_mm
-                                      : span.contains(distance_mm);
-  });
-}
-
 std::vector<std::string_view> distance_rule_names() {
   std::vector<std::string_view> names;
   names.reserve(kDistanceRules.size());
@@ -201,7 +192,7 @@ std::vector<double> score_distances(const Situation& situation) {
   if (rule.is_gain && situation.options.cost_per_metre_s > 0) {
     for (std::size_t i = 0; i < scores.size(); ++i) scores[i] /= time_factor(situation, situation.candidates_mm[i]);
   }
-  if (situation.bench.unreachable.empty()) return scores;
+  if (situation.coverage.blocked.empty()) return scores;
   for (std::size_t i = 0; i < scores.size(); ++i) {
     if (!situation.reachable(situation.candidates_mm[i])) scores[i] = -std::numeric_limits<double>::infinity();
   }

@@ -11,11 +11,6 @@
 namespace leadline::planner {
 namespace {
 
-constexpr double kSureToStop = 0.97;
-constexpr double kSureToPass = 0.92;
-constexpr double kSureToFail = 0.1;
-/// Fewer placements cannot show a ripple, whatever the prior thinks of one.
-constexpr std::size_t kFewestPlacements = 5;
 constexpr int kDraws = 1000;
 
 /// The same draws every time, so that a probability moves only when the belief does.
@@ -27,105 +22,121 @@ const Eigen::MatrixXd& standard_draws() {
   return values;
 }
 
-/// For each node, the variance that hides between it and the next: where a step lies, or how a jagged curve runs.
-Eigen::VectorXd hidden_variances(const Situation& situation) {
-  const std::vector<ErrorEstimate> fine =
-      situation.model.predict(evenly_spaced(situation.options.min_mm, situation.options.max_mm, 2 * kCurveNodes - 1));
-  const auto variance = [&](std::size_t i) { return fine[i].epistemic_mm * fine[i].epistemic_mm; };
-  Eigen::VectorXd hidden = Eigen::VectorXd::Zero(kCurveNodes);
-  for (std::size_t i = 0; i + 1 < kCurveNodes; ++i) {
-    hidden[i] = std::max(0.0, variance(2 * i + 1) - std::max(variance(2 * i), variance(2 * i + 2)));
-  }
-  return hidden;
+std::vector<double> range_nodes(const CalibrationOptions& options) {
+  return evenly_spaced(options.min_mm, options.max_mm, kCurveNodes);
 }
 
-/// The size of the error left after correction: a row for each node, and a column for each draw.
-Eigen::ArrayXXd errors_left(const Forecast& forecast, const Eigen::VectorXd& hidden, std::size_t placements) {
-  Eigen::MatrixXd jittered = forecast.covariance();
-  jittered.diagonal() += hidden;
-  jittered.diagonal().array() += 1e-8 * jittered.trace() + 1e-30;
-  const Eigen::MatrixXd errors = jittered.llt().matrixL() * standard_draws().topRows(kCurveNodes);
+/// Nodes that stand for the spans, ends included. There are `kCurveNodes` at most.
+std::vector<double> nodes_across(const DistanceSpans& spans, const CalibrationOptions& options) {
+  std::vector<double> nodes_mm;
+  for (const DistanceSpan& span : spans) {
+    const auto steps = static_cast<std::size_t>(span.width_mm() / options.width_mm() * (kCurveNodes - 1));
+    std::ranges::copy(evenly_spaced(span.min_mm, span.max_mm, std::max<std::size_t>(steps, 1) + 1),
+                      std::back_inserter(nodes_mm));
+  }
+  while (nodes_mm.size() > kCurveNodes) {
+    std::vector<double> gaps_mm;
+    for (std::size_t i = 2; i < nodes_mm.size(); ++i) gaps_mm.push_back(nodes_mm[i] - nodes_mm[i - 2]);
+    nodes_mm.erase(nodes_mm.begin() + 1 + (std::ranges::min_element(gaps_mm) - gaps_mm.begin()));
+  }
+  return nodes_mm;
+}
+
+/// How fast the reading rises with distance. An error in the curve is divided by this in the corrected distance.
+Eigen::ArrayXd slopes_at(const Situation& now, std::span<const double> distances_mm) {
+  constexpr double kLeast = 1e-3;
+  const double reach_mm = now.options.width_mm() / (kCurveNodes - 1) / 2;
+  std::vector<double> sides_mm;
+  for (const double mm : distances_mm) {
+    sides_mm.insert(sides_mm.end(),
+                    {std::max(mm - reach_mm, now.options.min_mm), std::min(mm + reach_mm, now.options.max_mm)});
+  }
+  const std::vector<ErrorEstimate> sides = now.model.predict(sides_mm);
+  return Eigen::ArrayXd::NullaryExpr(std::ssize(distances_mm), [&](Eigen::Index i) {
+    const double rise_mm = sides[2 * i + 1].error_mm - sides[2 * i].error_mm;
+    return std::max(1 + rise_mm / (sides_mm[2 * i + 1] - sides_mm[2 * i]), kLeast);
+  });
+}
+
+/// The size of the error left in a curve with this covariance: a row for each node, and a column for each draw.
+Eigen::ArrayXXd gaussian_errors(Eigen::MatrixXd covariance, std::size_t placements) {
+  covariance.diagonal().array() += 1e-8 * covariance.trace() + 1e-30;
+  const Eigen::MatrixXd errors = covariance.llt().matrixL() * standard_draws().topRows(covariance.rows());
   // The error's scale is itself estimated from few placements, so each draw has one of its own, of mean square 1.
-  const double log_variance = 0.02 + 1 / (2 + static_cast<double>(placements));
+  constexpr double kLeastLogVariance = 0.02;
+  const double log_variance = kLeastLogVariance + 1 / (2 + static_cast<double>(placements));
   const Eigen::Array<double, 1, kDraws> scales =
       (std::sqrt(log_variance) * standard_draws().row(kCurveNodes).array() - log_variance).exp();
   return errors.array().abs().rowwise() * scales;
 }
 
-double share_within(const Eigen::ArrayXXd& errors, const Forecast& forecast) {
-  return ((errors.colwise() - forecast.tolerances_mm()).colwise().maxCoeff() <= 0).cast<double>().mean();
+double share_within(const Eigen::ArrayXXd& errors, const Eigen::ArrayXd& tolerances) {
+  return ((errors.colwise() - tolerances).colwise().maxCoeff() <= 0).cast<double>().mean();
 }
-
-double supported_tolerance_mm(const Eigen::ArrayXXd& errors) {
-  Eigen::ArrayXd worst = errors.colwise().maxCoeff();
-  const auto quantile = worst.begin() + static_cast<int>(kSureToStop * kDraws);
-  std::nth_element(worst.begin(), quantile, worst.end());
-  return *quantile;
-}
-
-/// How many standard deviations of its noise a check lies beyond the tolerance.
-double excess(const CheckResult& check) { return (std::abs(check.residual_mm) - check.tolerance_mm) / check.noise_mm; }
 
 }  // namespace
 
-double within_tolerance(const Situation& situation) {
-  const Forecast forecast(situation);
-  return share_within(errors_left(forecast, hidden_variances(situation), situation.placements.size()), forecast);
+Accuracy accuracy_over(const Situation& situation, const DistanceSpans& spans) {
+  if (spans.empty()) return {};
+  const std::vector<double> nodes_mm = nodes_across(spans, situation.options);
+  const auto count = std::ssize(nodes_mm);
+  const std::vector<double> drawn = situation.model.errors_left(nodes_mm, spans);
+  Eigen::ArrayXXd errors = Eigen::ArrayXXd::Map(drawn.data(), count, std::ssize(drawn) / count);
+  if (drawn.empty()) {
+    errors = gaussian_errors(covariance_matrix(situation.model, nodes_mm, nodes_mm), situation.placements.size());
+  }
+  errors.colwise() /= slopes_at(situation, nodes_mm);
+
+  Eigen::ArrayXd worst = errors.colwise().maxCoeff();
+  const auto quantile =
+      worst.begin() + std::lround(situation.options.stopping.sure_to_pass * static_cast<double>(worst.size() - 1));
+  std::nth_element(worst.begin(), quantile, worst.end());
+  const auto tolerance = [&](Eigen::Index node) { return situation.options.tolerance_at(nodes_mm[node]); };
+  return {share_within(errors, Eigen::ArrayXd::NullaryExpr(count, tolerance)), *quantile};
 }
 
 bool tolerance_met(const Situation& situation) {
-  if (situation.placements.size() < kFewestPlacements) return false;
-  // Most steps are far from it, which shows without drawing anything: one wide node is enough to fail.
+  const StoppingOptions& stopping = situation.options.stopping;
+  if (situation.placements.size() < stopping.fewest_placements) return false;
+  // Most steps are far from it, which shows without drawing anything: one node with under √3 sd of room is enough.
   const Forecast forecast(situation);
   if ((3 * forecast.covariance().diagonal().array() > forecast.tolerances_mm().square()).any()) return false;
-  return within_tolerance(situation) >= kSureToStop;
+  return accuracy_over(situation, situation.coverage.target).probability >= stopping.sure_to_stop;
 }
 
 ToleranceOutlook plan_to_tolerance(const Situation& situation, std::size_t room) {
-  Forecast forecast(situation);
-  const Eigen::VectorXd hidden = hidden_variances(situation);
+  const StoppingOptions& stopping = situation.options.stopping;
   const std::size_t made = situation.placements.size();
-  const Eigen::ArrayXXd errors = errors_left(forecast, hidden, made);
-  ToleranceOutlook outlook{.probability = share_within(errors, forecast),
-                           .supported_mm = supported_tolerance_mm(errors)};
-  if (made < kFewestPlacements) return outlook;
-  outlook.met = outlook.probability >= kSureToStop;
+  const Accuracy accuracy = accuracy_over(situation, situation.coverage.target);
+  ToleranceOutlook outlook{.probability = accuracy.probability, .supported_mm = accuracy.supported_mm};
+  if (made < stopping.fewest_placements) return outlook;
+  outlook.met = outlook.probability >= stopping.sure_to_stop;
   if (outlook.met) {
     outlook.remaining = 0;
     return outlook;
   }
+  Forecast forecast(situation);
+  const Eigen::ArrayXd allowed = forecast.tolerances_mm() * slopes_at(situation, range_nodes(situation.options));
+  const auto would_do = [&](double scale, std::size_t placements) {
+    return share_within(scale * gaussian_errors(forecast.covariance(), placements), allowed) >= stopping.sure_to_stop;
+  };
   const std::size_t most = room + room / 2;
   for (std::size_t more = 1, next_look = 1; more <= most; ++more) {
     forecast.imagine(forecast.best());
     if (more < next_look && more < most) continue;
     next_look += 1 + next_look / 3;
-    // A covariance cannot foresee that placements will also rule out kinds of curve. In simulation that is worth this.
     const double known = static_cast<double>(made) / static_cast<double>(made + more);
-    const double narrowing = 0.72 + 0.28 * known;
-    if (share_within(narrowing * errors_left(forecast, known * hidden, made + more), forecast) >= kSureToStop) {
+    if (would_do(std::lerp(stopping.narrowing, 1.0, known), made + more)) {
       outlook.remaining = std::min(more, room);
       return outlook;
     }
   }
-  // An operator who hears it gives up, so a budget is called too small only when even good luck would not be enough.
-  constexpr double kLuck = 0.55;
-  if (situation.options.max_samples && room > 0 &&
-      share_within(kLuck * errors_left(forecast, hidden, made + most), forecast) >= kSureToStop) {
+  if (situation.options.max_samples && room > 0 && would_do(stopping.luck, made + most)) {
     outlook.remaining = room;
   } else {
-    outlook.out_of_reach = made >= 2 * kFewestPlacements || room == 0;
+    outlook.out_of_reach = made >= 2 * stopping.fewest_placements || room == 0;
   }
   return outlook;
-}
-
-ToleranceVerdict judge(double probability_within, std::span<const CheckResult> checks) {
-  // A wild check may be a slip of the operator's, so it withholds a pass. It takes three, or all, to make a fail.
-  const auto beyond = std::ranges::count_if(checks, [](const CheckResult& check) { return excess(check) > 2.5; });
-  if (beyond >= std::clamp<std::ptrdiff_t>(std::ssize(checks), 2, 3) || probability_within < kSureToFail)
-    return ToleranceVerdict::kFail;
-  // The checks' own noise moves the probability a little either way. Only a real fall undoes what went before.
-  const double probability = std::max(probability_within, (2 * checks[0].probability_before + probability_within) / 3);
-  return beyond == 0 && probability >= kSureToPass ? ToleranceVerdict::kPass : ToleranceVerdict::kInconclusive;
 }
 
 }  // namespace leadline::planner

@@ -22,7 +22,7 @@ struct Rig {
     const double true_mm = asked_mm * random.uniform(0.997, 1.003);
     double reading_mm = curve.read(true_mm, random);
     if (random.chance(gross_share)) reading_mm *= random.chance(0.3) ? 0.1 : random.uniform(0.3, 0.9);
-    return {.true_mm = true_mm, .reading_mm = reading_mm, .purpose = purpose};
+    return {.true_mm = true_mm, .reading_mm = reading_mm, .purpose = purpose, .asked_mm = asked_mm};
   }
 
   /// Until the study has `placements`, or asks for no more.

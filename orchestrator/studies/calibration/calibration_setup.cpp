@@ -52,7 +52,7 @@ CalibrationSetup::CalibrationSetup(api::CalibrationSpec written)
     : spec(std::move(written)), camera(spec.camera, spec.planner.seed), planner(calibration_options(spec)) {
   for (const auto& [from, to] : spec.range.unreachable_mm) {
     if (!(from <= to)) reject("range.unreachable_mm", "must be a list of [from, to] pairs, such as [[1200, 1500]]");
-    unreachable.push_back({from, to});
+    planner.unreachable.push_back({from, to});
   }
   spec.stop.closing_repeat = planner.closing_repeat;
   spec.camera.seed = static_cast<std::int64_t>(camera.seed);

@@ -20,7 +20,6 @@ struct CalibrationSetup {
   api::CalibrationSpec spec;  ///< With the defaults that depend on other keys filled in.
   CameraSetup camera;
   planner::CalibrationOptions planner;
-  std::vector<planner::DistanceSpan> unreachable;
 };
 
 }  // namespace leadline

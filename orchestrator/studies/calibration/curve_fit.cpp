@@ -55,7 +55,11 @@ const planner::Calibration& CurveFit::model() {
   for (; samples_offered_ < history_.samples().size(); ++samples_offered_) {
     const Sample& sample = history_.samples()[samples_offered_];
     if (!sample.counts()) continue;
-    placements.push_back(to_planner(sample, Origin(setup_.camera)));
+    planner::Placement& placement = placements.emplace_back(to_planner(sample, Origin(setup_.camera)));
+    placement.timed = sample.purpose != api::Purpose::kImport && !setup_.camera.replays_placements;
+    const auto* asked =
+        sample.request ? std::get_if<event::Distance>(&history_.request(*sample.request).subject) : nullptr;
+    if (asked != nullptr) placement.asked_mm = asked->distance_mm;
     learnt_.push_back(sample.sample);
   }
   if (!placements.empty()) model_->add(placements);
@@ -75,7 +79,7 @@ std::vector<event::NoAnswer> CurveFit::given_up() const {
 }
 
 planner::Bench CurveFit::bench() const {
-  planner::Bench bench{.unreachable = setup_.unreachable};
+  planner::Bench bench;
   for (const event::NoAnswer& none : given_up()) {
     const double distance_mm = std::get<event::Distance>(none.subject).distance_mm;
     bench.unreachable.push_back({distance_mm, none.farther ? INFINITY : distance_mm});

@@ -26,7 +26,7 @@ class CurveFit {
   /// The history's length when the model or the bench last changed. Requests from before are out of date.
   std::int64_t changed_at() const { return changed_at_; }
 
-  /// What is out of reach. Requests that are out are for the caller to add.
+  /// What the operator gave up. Requests that are out are for the caller to add.
   planner::Bench bench() const;
   /// Those that gave up a distance, by being skipped or unreachable.
   std::vector<event::NoAnswer> given_up() const;

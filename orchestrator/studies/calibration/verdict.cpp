@@ -1,21 +1,149 @@
 #include "orchestrator/studies/calibration/verdict.hpp"
 
-#include <fmt/core.h>
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
 
 namespace leadline {
+namespace {
+
+using planner::Cause;
+
+std::string spans_text(const planner::DistanceSpans& spans) {
+  std::vector<std::string> each;
+  for (const planner::DistanceSpan& span : spans) {
+    each.push_back(fmt::format("from {:.0f} to {:.0f} mm", span.min_mm, span.max_mm));
+  }
+  return fmt::format("{}", fmt::join(each, " and "));
+}
+
+/// Rounded down, and never certainty.
+std::string percent_text(double probability) {
+  return fmt::format("{:.0f}%", std::min(std::floor(100 * probability), 99.0));
+}
+
+/// Rounded up to two figures, so that it can be typed as a tolerance.
+std::string ample_text(double mm) {
+  const double unit = std::pow(10, std::floor(std::log10(std::max(mm, 1e-6))) - 1);
+  return fmt::format("{:g} mm", std::ceil(mm / unit) * unit);
+}
+
+std::string tolerance_text(const planner::CalibrationOptions& options) {
+  if (!options.tolerance_percent) return fmt::format("{:g} mm", *options.tolerance_mm);
+  if (!options.tolerance_mm) return fmt::format("{:g}% of the distance", *options.tolerance_percent);
+  return fmt::format("the wider of {:g} mm and {:g}% of the distance", *options.tolerance_mm,
+                     *options.tolerance_percent);
+}
+
+bool budget_spent(CurveFit& fit) {
+  const std::optional<std::size_t> budget = fit.setup().planner.max_samples;
+  return budget && fit.learnt().size() >= *budget;
+}
+
+/// How to get that many more placements.
+std::string going_on_text(CurveFit& fit, std::size_t more) {
+  const std::size_t total = fit.learnt().size() + more;
+  if (total > fit.setup().planner.max_samples.value_or(total))
+    return fmt::format("amend stop.max_samples to {} or more", total);
+  return "resume the study";
+}
+
+std::string uncertain_reason(CurveFit& fit, const planner::Judgement& judged) {
+  const planner::CalibrationOptions& options = fit.setup().planner;
+  if (fit.learnt().size() < options.stopping.fewest_placements) {
+    return fmt::format("There are too few placements to judge by: {}, and measure the range.",
+                       going_on_text(fit, options.stopping.fewest_placements + options.checks));
+  }
+  const std::string chance = fmt::format(
+      "The chance that the correction is within tolerance {} is {}, and a pass needs {}", spans_text(judged.covers),
+      percent_text(judged.accuracy.probability), percent_text(options.stopping.sure_to_pass));
+  const std::string looser = "amend the tolerance to about " + ample_text(judged.accuracy.supported_mm);
+  if (!judged.more_placements) {
+    return fmt::format("{}; the placements scatter too much for more of them to help, so lower their noise, or {}.",
+                       chance, looser);
+  }
+  return fmt::format("{}; about {} more placements would settle it, so {}, or {}.", chance, *judged.more_placements,
+                     going_on_text(fit, *judged.more_placements), looser);
+}
+
+std::string reason_for(CurveFit& fit, const planner::Judgement& judged) {
+  switch (judged.cause) {
+    case Cause::kNone:
+      break;
+    case Cause::kResponse:
+      return judged.response->description() + ".";
+    case Cause::kChecks:
+      return fmt::format(
+          "Check after check missed the learnt curve, the last by {:+.1f} mm at {:.0f} mm: make sure that neither the "
+          "camera nor the point that you measure from has moved, and calibrate again.",
+          judged.wild_check->residual_mm, judged.wild_check->true_mm);
+    case Cause::kDrift:
+      return fmt::format(
+          "The camera drifted by {:+.1f} mm at {:.0f} mm while it was measured, so no one correction fits it: let it "
+          "warm up (camera.warm_up_s), make sure that it is firmly mounted, and calibrate again.",
+          judged.drift->change_mm, judged.drift->distance_mm);
+    case Cause::kStep:
+      return fmt::format(
+          "The error jumps by {0:+.1f} mm between {1:.0f} and {2:.0f} mm, where it cannot be corrected within "
+          "tolerance: amend range.unreachable_mm with [{1:.0f}, {2:.0f}] to leave those distances out, or amend the "
+          "tolerance to about {3}.",
+          judged.step->size_mm, std::max(std::floor(judged.step->within.min_mm), 0.0),
+          std::ceil(judged.step->within.max_mm),
+          ample_text(std::max(judged.accuracy.supported_mm,
+                              std::abs(judged.step->size_mm) / fit.setup().planner.stopping.hopeless_share)));
+    case Cause::kUncertain:
+      return uncertain_reason(fit, judged);
+    case Cause::kWildCheck:
+      return fmt::format(
+          "The check at {:.0f} mm missed the learnt curve by {:+.1f} mm: retake it if it was a slip, or {}.",
+          judged.wild_check->true_mm, judged.wild_check->residual_mm, going_on_text(fit, 2));
+    case Cause::kUnmeasured:
+      return fmt::format(
+          "The range was not measured {}: measure there too{}, or amend the range to {}.",
+          spans_text(judged.unmeasured), budget_spent(fit) ? ", with a larger stop.max_samples" : "",
+          judged.covers.empty() ? "what can be measured" : "what was measured, " + spans_text(judged.covers));
+    case Cause::kUnchecked:
+      return fmt::format("The closing checks were not all made: {}, and make the {} that a pass still needs.",
+                         going_on_text(fit, judged.checks_due), judged.checks_due);
+  }
+  return {};
+}
+
+api::Coverage coverage_of(const CalibrationSetup& setup, const planner::Judgement& judged) {
+  api::Coverage covers{.region = setup.camera.abilities.has_image ? "near the image centre"
+                                                                  : "where in the image the readings were taken",
+                       .tolerance_mm = setup.planner.tolerance_mm,
+                       .tolerance_percent = setup.planner.tolerance_percent,
+                       .summary = "This verdict vouches for no distance."};
+  if (!judged.holds_where_measured()) return covers;
+  for (const planner::DistanceSpan& span : judged.covers) covers.distances_mm.push_back({span.min_mm, span.max_mm});
+  covers.confidence = judged.accuracy.probability;
+  covers.summary = fmt::format(
+      "With {} confidence, corrected distances are within {} {}, {}, apart from each reading's noise.",
+      percent_text(covers.confidence), tolerance_text(setup.planner), spans_text(judged.covers), covers.region);
+  return covers;
+}
+
+api::Verdict api_verdict(planner::ToleranceVerdict verdict) {
+  if (verdict == planner::ToleranceVerdict::kPass) return api::Verdict::kPass;
+  return verdict == planner::ToleranceVerdict::kFail ? api::Verdict::kFail : api::Verdict::kInconclusive;
+}
+
+}  // namespace
 
 Judgement judge(CurveFit& fit) {
-  const std::optional<planner::ToleranceVerdict> verdict = fit.model().verdict();
-  if (!verdict) return {};
-  if (*verdict == planner::ToleranceVerdict::kPass) return {api::Verdict::kPass};
-  return {*verdict == planner::ToleranceVerdict::kFail ? api::Verdict::kFail : api::Verdict::kInconclusive};
+  const std::optional<planner::Judgement> judged = fit.model().judgement(fit.bench());
+  if (!judged) return {};
+  return {api_verdict(judged->verdict), reason_for(fit, *judged), coverage_of(fit.setup(), *judged)};
 }
 
 std::optional<std::string> ending_of(CurveFit& fit) {
-  if (!fit.model().finished()) return std::nullopt;
-  const std::optional<std::size_t> budget = fit.setup().planner.max_samples;
-  if (budget && fit.learnt().size() >= *budget) return fmt::format("The budget of {} placements is spent.", *budget);
-  return "The closing placements are done.";
+  if (!fit.model().finished(fit.bench())) return std::nullopt;
+  if (budget_spent(fit)) return fmt::format("The budget of {} placements is spent.", *fit.setup().planner.max_samples);
+  const Cause cause = fit.model().judgement(fit.bench()).value().cause;
+  if (cause == Cause::kNone) return "The closing placements are done.";
+  return cause == Cause::kUnmeasured ? "All that can be reached is measured." : "More placements would not help.";
 }
 
 }  // namespace leadline

@@ -10,7 +10,7 @@ namespace leadline {
 
 /// What a calibration says of its camera, if it ends now.
 struct Judgement {
-  std::optional<api::Verdict> verdict;  ///< Absent without a tolerance.
+  std::optional<api::Verdict> verdict;  ///< Absent without a tolerance, unless the camera does not work.
   std::string reason;                   ///< Why it is no pass, and what would settle it.
   std::optional<api::Coverage> covers;
 };

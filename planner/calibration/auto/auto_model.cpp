@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "planner/calibration/auto/draws.hpp"
 #include "planner/calibration/auto/fit.hpp"
 #include "planner/calibration/auto/fleet.hpp"
+#include "planner/calibration/drift.hpp"
 
 namespace leadline::planner::curve {
 namespace {
@@ -32,6 +34,8 @@ class AutoModel final : public ErrorModel {
     if (placements.size() == learnt_) return;
     sketch_.reset();
     mixture_.reset();
+    coefficients_.reset();
+    drawn_ = {};
     if (placements.size() <= kStepwisePlacements) {
       while (learnt_ < placements.size()) fit_.update(observe(placements.first(++learnt_)));
       return;
@@ -46,11 +50,10 @@ class AutoModel final : public ErrorModel {
   }
 
   std::vector<ErrorEstimate> predict(std::span<const double> distances_mm) const override {
-    if (!mixture_) mixture_.emplace(fit_.population());
     std::vector<ErrorEstimate> estimates;
     estimates.reserve(distances_mm.size());
     for (const double distance_mm : distances_mm) {
-      ErrorEstimate& estimate = estimates.emplace_back(mixture_->at(distance_mm));
+      ErrorEstimate& estimate = estimates.emplace_back(mixture().at(distance_mm));
       estimate.aleatoric_mm = std::sqrt(estimate.aleatoric_mm * estimate.aleatoric_mm + known_variance(distance_mm));
     }
     return estimates;
@@ -72,16 +75,44 @@ class AutoModel final : public ErrorModel {
   bool suspect(std::size_t index, const Placement& placement) const override {
     return fit_.gross(index, {placement.true_mm, placement.error_mm()});
   }
+
+  std::vector<double> errors_left(std::span<const double> distances_mm, const DistanceSpans& spans) const override {
+    if (spans != drawn_.spans || !std::ranges::equal(distances_mm, drawn_.distances_mm)) {
+      drawn_ = {{distances_mm.begin(), distances_mm.end()},
+                spans,
+                draw_errors_left(fit_.population(), mixture(), distances_mm, spans)};
+    }
+    return drawn_.errors_mm;
+  }
+
+  std::vector<Drift> drift(std::span<const double> distances_mm) const override {
+    std::vector<Drift> drifts;
+    if (learnt_ > kMaxPoints) return drifts;
+    for (const double distance_mm : distances_mm) drifts.push_back(coefficients().drift(distance_mm));
+    return drifts;
+  }
+
+  std::optional<Step> step() const override { return coefficients().step(); }
   bool odd_unit() const override { return departs_from_type(fit_.population(), sketch()); }
 
  private:
   std::vector<Observation> observe(std::span<const Placement> placements) {
     reading_noise_ = ReadingNoise(placements);
-    return observations_of(placements, reading_noise_, reference_mm_);
+    std::vector<Observation> observations = observations_of(placements, reading_noise_, reference_mm_);
+    if (placements.size() > kMaxPoints) return observations;  // A bin holds placements of all times.
+    const std::vector<double> times = moments(placements);
+    for (std::size_t i = 0; i < times.size(); ++i) observations[i].moment = times[i];
+    return observations;
   }
 
   double known_variance(double distance_mm) const {
     return reference_mm_ * reference_mm_ + reading_noise_.typical_variance(distance_mm);
+  }
+
+  Mixture& mixture() const { return mixture_ ? *mixture_ : mixture_.emplace(fit_.population()); }
+
+  const Coefficients& coefficients() const {
+    return coefficients_ ? *coefficients_ : coefficients_.emplace(fit_.population());
   }
 
   const Sketch& sketch() const {
@@ -99,6 +130,13 @@ class AutoModel final : public ErrorModel {
   std::optional<Fit> full_fit_;
   mutable std::optional<Mixture> mixture_;
   mutable std::optional<Sketch> sketch_;
+  mutable std::optional<Coefficients> coefficients_;
+  /// The last answer of `errors_left`, since one step asks for it several times.
+  mutable struct {
+    std::vector<double> distances_mm;
+    DistanceSpans spans;
+    std::vector<double> errors_mm;
+  } drawn_;
   CandidateVariances at_candidates_;
   std::size_t learnt_ = 0;
 };

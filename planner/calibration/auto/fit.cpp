@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include <boost/math/statistics/univariate_statistics.hpp>
+
 #include "planner/calibration/auto/gross_errors.hpp"
 
 namespace leadline::planner::curve {
@@ -10,6 +12,8 @@ namespace {
 
 constexpr std::size_t kPilotPoints = 40;
 constexpr std::size_t kScreenNodes = 193;
+/// The median of this many placements is safe from gross errors.
+constexpr std::size_t kFullBin = 7;
 
 /// Far outside the range any error might be the curve's, so the model cannot tell that cm were typed for mm.
 bool slip_of_units(const Prior& prior, const Observation& observation) {
@@ -42,7 +46,8 @@ std::vector<Point> doubted_points(const Prior& prior, std::span<const Observatio
   for (const Observation& observation : chosen) {
     const double wide = gross_variance(prior, observation.error_mm);
     const double known_variance = slip_of_units(prior, observation) ? 1e4 * wide : observation.known_variance;
-    points.push_back({prior.site(observation.true_mm), observation.error_mm, known_variance, 1, 0, wide});
+    points.push_back(
+        {prior.site(observation.true_mm, observation.moment), observation.error_mm, known_variance, 1, 0, wide});
   }
   return points;
 }
@@ -105,11 +110,12 @@ std::vector<Point> Fit::bins(std::span<const Observation> observations) {
   std::vector<Point> points;
   for (const Bin& bin : bins) {
     // A full bin is judged by its own middle, so that a feature which the rough curve missed is not screened out.
-    const double middle = bin.members.size() >= 7 ? median_of(bin.residuals) : 0;
+    std::vector<double> reordered = bin.residuals;
+    const double middle = reordered.size() >= kFullBin ? boost::math::statistics::median(reordered) : 0;
     Point point{.count = 0};
     double distance_mm = 0;
     for (std::size_t k = 0; k < bin.members.size(); ++k) {
-      const auto& [true_mm, error_mm, known_variance] = observations[bin.members[k]];
+      const auto& [true_mm, error_mm, known_variance, moment] = observations[bin.members[k]];
       const double variance = screen_->variance(true_mm) + screen_->noise_variance(true_mm) + known_variance;
       const double departure = bin.residuals[k] - middle;
       if (departure * departure > kGrossDeviations * kGrossDeviations * variance) {

@@ -16,6 +16,7 @@ struct Observation {
   double true_mm = 0;
   double error_mm = 0;
   double known_variance = 0;  ///< From the reference and from the readings' own scatter.
+  double moment = 0;          ///< Zero where the time is unknown.
 };
 
 std::vector<Observation> observations_of(std::span<const Placement> placements, const ReadingNoise& reading_noise,

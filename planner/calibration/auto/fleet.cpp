@@ -41,7 +41,8 @@ Prior about_curve(const Prior& general, const Fit& pooled) {
     prior.shared.push_back({sketch.mean(mm)});
   }
   prior.spread.fill(1);
-  for (const Coordinate size : {kTrendSize, kWanderSize, kRippleSize, kFeatureSize}) prior.centre[size] = -0.7;
+  for (const Coordinate size : {kTrendSize, kWanderSize, kRippleSize, kFeatureSize})
+    prior.centre[size] = prior.options.kinship.departure_shift;
   return prior;
 }
 
@@ -108,7 +109,8 @@ Departure usual_departure(const Population& departures) {
     shapes.push_back(departure.shape_mm);
   }
   // Not the largest, which may be an odd unit's. The fewer the siblings, the more room is left for doubt.
-  const double allowance = 1 + 7 / std::pow(static_cast<double>(trends.size()), 2);
+  const double allowance =
+      1 + departures.prior().options.kinship.few_siblings / std::pow(static_cast<double>(trends.size()), 2);
   const auto upper_quartile = [&](std::vector<double>& values) {
     std::ranges::sort(values);
     return allowance * values[3 * (values.size() - 1) / 4];
@@ -139,24 +141,26 @@ Fit fit_pooled(const Prior& general, const std::vector<Unit>& units, Random rand
 /// Narrows the prior to what the siblings showed. The curve was fitted to those same siblings, so their departures
 /// look smaller than a new unit's will: with one sibling they show nothing but the noise.
 void narrow(Prior& prior, const Population& departures) {
+  const PriorOptions::Kinship& kinship = prior.options.kinship;
   const auto units = static_cast<double>(departures.cameras().size());
   const auto draws = Eigen::ArrayXXd::Map(departures.coordinates()[0].data(), kCoordinates, kFleetHypotheses);
   for (std::size_t i = 0; i < kCoordinates; ++i) {
-    const double trust = i < kTrendSize ? 0.9 : (units - 1) / (units - 0.3);
+    if (i >= kDriftOn && i < kKinship) continue;  // Whether a camera was warm is no trait of its type.
+    const double trust = i < kTrendSize ? kinship.noise_trust : (units - 1) / (units - 1 + kinship.trust_lag);
     const double mean = draws.row(i).mean();
     const double variance = (draws.row(i) - mean).square().mean();
     prior.centre[i] += trust * mean;
-    prior.spread[i] = std::sqrt(trust * variance + (1 - trust) * (i < kTrendSize ? 0.3 : 1));
+    prior.spread[i] = std::sqrt(trust * variance + (1 - trust) * (i < kTrendSize ? kinship.noise_variety : 1));
   }
   for (const Coordinate size : {kTrendSize, kWanderSize, kRippleSize, kFeatureSize, kGainSize}) {
-    prior.centre[size] += 0.3 / std::max(units, 3.0);
+    prior.centre[size] += kinship.newcomer_shift / std::max(units, 3.0);
   }
 }
 
 }  // namespace
 
 Prior prior_from_siblings(const CalibrationOptions& options, std::span<const Sibling> siblings) {
-  Prior general{options.min_mm, options.max_mm};
+  Prior general(options.min_mm, options.max_mm, options.prior);
   const std::vector<Unit> units = usable_units(general, siblings, options.reference_accuracy_mm);
   if (units.empty()) return general;
   const Random random(options.seed);
@@ -176,13 +180,14 @@ Prior prior_from_siblings(const CalibrationOptions& options, std::span<const Sib
 
 bool departs_from_type(const Population& population, const Sketch& sketch) {
   const Prior& prior = population.prior();
-  if (!prior.usual_departure) return population.odd_share() > 0.8;
+  const PriorOptions::Kinship& kinship = prior.options.kinship;
+  if (!prior.usual_departure) return population.odd_share() > kinship.sure_odd;
   double variance = 0;
   for (const double mm : evenly_spaced(prior.min_mm, prior.max_mm, kCurveNodes)) variance += sketch.variance(mm);
   const double doubt_mm = std::sqrt(variance / kCurveNodes);
   const Departure own = departure_of(sketch, prior);
-  return own.trend_mm > 3.5 * prior.usual_departure->trend_mm + 1.5 * doubt_mm ||
-         own.shape_mm > 2.5 * prior.usual_departure->shape_mm + doubt_mm;
+  return own.trend_mm > kinship.odd_trend * prior.usual_departure->trend_mm + kinship.odd_trend_doubt * doubt_mm ||
+         own.shape_mm > kinship.odd_shape * prior.usual_departure->shape_mm + kinship.odd_shape_doubt * doubt_mm;
 }
 
 }  // namespace leadline::planner::curve

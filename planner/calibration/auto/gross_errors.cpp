@@ -11,12 +11,7 @@
 namespace leadline::planner::curve {
 namespace {
 
-// The rate's Beta prior: most cameras and operators make none, and some make one in six.
-constexpr double kGrossWorth = 0.3;
-constexpr double kCleanWorth = 10;
-
-/// A mistyped digit or a person in view is typically off by a few percent of the range.
-double gross_scale_mm(const Prior& prior) { return 0.04 * prior.max_mm; }
+double gross_scale_mm(const Prior& prior) { return prior.options.gross.scale * prior.max_mm; }
 
 }  // namespace
 
@@ -24,7 +19,8 @@ double gross_variance(const Prior& prior, double error_mm) {
   return error_mm * error_mm + std::pow(gross_scale_mm(prior), 2);
 }
 
-GrossErrors::GrossErrors(const Prior& prior, std::span<const Point> points) : points_(points) {
+GrossErrors::GrossErrors(const Prior& prior, std::span<const Point> points)
+    : rate_(prior.options.gross), points_(points) {
   if (!possible()) return;
   for (const Point& point : points) {
     const double cauchy = gross_scale_mm(prior) / (std::numbers::pi * point.gross_variance);
@@ -36,7 +32,8 @@ GrossErrors::GrossErrors(const Prior& prior, std::span<const Point> points) : po
 std::uint64_t GrossErrors::draw_from_prior(Random& random) const {
   std::uint64_t gross = 0;
   for (std::size_t i = 0; i < log_tail_factors_.size(); ++i) {
-    const double rate = (kGrossWorth + std::popcount(gross)) / (kGrossWorth + kCleanWorth + static_cast<double>(i));
+    const double rate =
+        (rate_.gross_worth + std::popcount(gross)) / (rate_.gross_worth + rate_.clean_worth + static_cast<double>(i));
     if (random.chance(rate)) gross |= std::uint64_t{1} << i;
   }
   return gross;
@@ -52,11 +49,11 @@ std::uint64_t GrossErrors::draw_largest(Random& random) const {
   return gross;
 }
 
-double GrossErrors::log_prior(std::uint64_t gross, std::size_t count) {
+double GrossErrors::log_prior(std::uint64_t gross, std::size_t count) const {
   // Against the pattern with none, which is all that a ratio of two needs.
   double ratio = 1;
   for (int k = 0; k < std::popcount(gross); ++k) {
-    ratio *= (kGrossWorth + k) / (kCleanWorth + static_cast<double>(count) - 1 - k);
+    ratio *= (rate_.gross_worth + k) / (rate_.clean_worth + static_cast<double>(count) - 1 - k);
   }
   return gross == 0 ? 0 : std::log(ratio);
 }
@@ -90,8 +87,8 @@ std::vector<double> GrossErrors::chances(std::span<const Hypothesis> hypotheses,
     const int count = std::popcount(hypotheses[h].gross);
     for (std::size_t i = 0; i < n; ++i) {
       const double others = count - static_cast<int>(hypotheses[h].gross >> i & 1);
-      const double gross = odds[h * n + i] * (kGrossWorth + others);
-      odds[h * n + i] = gross / (gross + kCleanWorth + static_cast<double>(n) - 1 - others);
+      const double gross = odds[h * n + i] * (rate_.gross_worth + others);
+      odds[h * n + i] = gross / (gross + rate_.clean_worth + static_cast<double>(n) - 1 - others);
     }
   }
   return odds;

@@ -28,7 +28,7 @@ class GrossErrors {
   [[nodiscard]] std::uint64_t draw_largest(Random& random) const;
 
   /// Of a pattern over the first `count` points.
-  [[nodiscard]] static double log_prior(std::uint64_t gross, std::size_t count);
+  [[nodiscard]] double log_prior(std::uint64_t gross, std::size_t count) const;
 
   /// What to add to a process's log evidence, which takes gross errors to be Gaussian.
   [[nodiscard]] double log_tail_factor(std::uint64_t gross) const;
@@ -38,6 +38,7 @@ class GrossErrors {
                                             double heat) const;
 
  private:
+  PriorOptions::Gross rate_;
   std::span<const Point> points_;
   std::vector<double> log_tail_factors_;
 };

@@ -1,96 +1,166 @@
-// The prior. Each figure is a broad guess about range sensors in general, and the placements overrule it.
-
 #include "planner/calibration/auto/hypothesis.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <numbers>
 
+#include <boost/math/special_functions/erf.hpp>
+
 namespace leadline::planner::curve {
 namespace {
 
-// Thresholds on a standard normal: 10% of units depart from their type, and half of those share nothing with it.
-constexpr double kOddAbove = 1.28;
-constexpr double kUnrelatedAbove = 1.64;
+/// The value that a standard normal exceeds with this probability.
+double exceeded_by(double share) {
+  return std::numbers::sqrt2 * boost::math::erfc_inv(2 * std::clamp(share, 1e-12, 1 - 1e-12));
+}
 
-/// Fattens a normal's tails, so that a sensor far from the usual is merely unlikely.
-double heavy(double normal) { return normal * (1 + 0.03 * normal * normal); }
+// Each of these turns a standard normal into a draw.
 
-/// Roughly uniform on (0, 1), given a standard normal.
+double draw(const LogNormal& law, double normal) {
+  return std::clamp(law.median * std::exp(law.log_sd * normal), law.least, law.most);
+}
+
+double draw(const Clamped& law, double normal) { return std::clamp(law.mean + law.sd * normal, law.least, law.most); }
+
+/// Roughly uniform on (0, 1): a quick likeness of the normal distribution function.
 double uniform(double normal) {
   const double stretched = normal * (0.8 + 0.13 * normal * normal);
   return 0.5 + 0.5 * stretched / std::sqrt(1 + stretched * stretched);
 }
 
-/// Zero for about half of all draws, as many parts do not grow with distance.
-double growth_power(double normal) { return std::clamp(1.2 * (normal - 0.5), 0.0, 2.5); }
+/// Sets the parts of one hypothesis from its coordinates.
+class Parts {
+ public:
+  Parts(const Prior& prior, const Coordinates& coordinates, Hypothesis& hypothesis)
+      : options_(prior.options),
+        above_(prior.thresholds),
+        c_(coordinates),
+        h_(hypothesis),
+        usual_mm_(options_.usual * prior.max_mm),
+        log_noise_(std::max(options_.noise.size.log_sd * heavy(c_[kNoiseSize]), above_.log_quietest)) {}
 
-void set_noise(Hypothesis& h, const Coordinates& c, double size_mm) {
-  h.noise_power = std::clamp(1.4 + 0.6 * c[kNoisePower], 0.5, 3.5);
-  // Some sensors' noise is all floor. Most have little of it.
-  const double floor = std::min(1.0, std::exp(-2.3 + 1.6 * c[kNoiseFloor]));
-  // `size_mm` is the noise near the middle, where placements measure it best.
-  const double far_mm = size_mm / (floor + (1 - floor) * std::exp(-0.6 * h.noise_power));
-  h.noise_floor = far_mm * floor;
-  h.noise_growth = far_mm * (1 - floor);
-}
-
-void set_trend(Hypothesis& h, const Coordinates& c, double typical_mm) {
-  const double size_mm = typical_mm * 3.3 * std::exp(1.0 * heavy(c[kTrendSize]));
-  h.offset = size_mm * 0.9 * std::exp(0.6 * c[kOffsetSize]);
-  h.slope = size_mm * 0.8 * std::exp(0.6 * c[kSlopeSize]);
-  h.bend = size_mm * 1.8 * std::exp(0.9 * c[kBendSize]);
-  h.bend_power = 2 + 0.6 * std::max(0.0, c[kBendPower]);
-}
-
-void set_wander(Hypothesis& h, const Coordinates& c, double typical_mm) {
-  if (c[kWanderOn] < 0.05) return;
-  const double length = std::clamp(0.3 * std::exp(0.8 * c[kWanderLength]), 0.03, 3.0);
-  h.wander = typical_mm * 1.1 * std::sqrt(length / 0.3) * std::exp(0.8 * heavy(c[kWanderSize]));
-  h.wander_power = growth_power(c[kWanderPower]);
-  if (c[kWanderRoughness] > 0.85) {  // Matérn 1/2: jagged.
-    h.wander_rate = 0.5 / length;
-  } else if (c[kWanderRoughness] > 0.1) {  // 3/2
-    h.wander_rate = std::numbers::sqrt3 / length;
-    h.wander_r1 = 1;
-  } else {  // 7/2: smooth.
-    h.wander_rate = std::sqrt(7.0) / length;
-    h.wander_r1 = 1;
-    h.wander_r2 = 2.0 / 5;
-    h.wander_r3 = 1.0 / 15;
+  void set_noise() {
+    const PriorOptions::Noise& noise = options_.noise;
+    h_.noise_power = draw(noise.growth, c_[kNoisePower]);
+    const double floor = draw(noise.floor, c_[kNoiseFloor]);
+    const double size_mm = usual_mm_ * (draw(noise.size, heavy(c_[kNoiseSize])) + noise.least);
+    const double far_mm = size_mm / (floor + (1 - floor) * std::exp(above_.log_noise_depth * h_.noise_power));
+    h_.noise_floor = far_mm * floor;
+    h_.noise_growth = far_mm * (1 - floor);
   }
-}
 
-void set_ripple(Hypothesis& h, const Coordinates& c, double typical_mm) {
-  if (c[kRippleOn] < -0.05) return;
-  const double cycles = std::clamp(2.8 * std::exp(0.6 * c[kRippleFrequency]), 0.5, 20.0);
-  h.ripple = typical_mm * 1.1 * std::exp(0.8 * heavy(c[kRippleSize]));
-  h.ripple_harmonic = h.ripple * std::min(1.0, 0.15 * std::exp(0.9 * c[kRippleHarmonic]));
-  h.ripple_radians = 2 * std::numbers::pi * cycles;
-  h.ripple_decay = std::clamp(c[kRippleDecay] - 0.3, 0.0, 2.0) * cycles / 3;
-  h.ripple_power = growth_power(c[kRipplePower] - 0.4);
-}
-
-void set_feature(Hypothesis& h, const Coordinates& c, double typical_mm) {
-  if (std::abs(c[kFeatureKind]) < 1.2) return;
-  const double size_mm = typical_mm * 4 * std::exp(0.8 * heavy(c[kFeatureSize]));
-  h.feature_along = uniform(c[kFeaturePlace]);
-  if (c[kFeatureKind] > 0) {
-    // A bump that lies at an end is the error's climb toward the sensor's near or far limit.
-    h.bump = size_mm;
-    h.feature_along = std::clamp(2 * h.feature_along - 0.6, 0.0, 1.0);
-    h.bump_sharpness = 7 * std::exp(0.5 * c[kFeatureWidth]);
-  } else if (c[kFeatureWidth] > 0) {
-    h.step = size_mm;
-  } else {
-    h.kink = 3 * size_mm;
+  void set_trend() {
+    const PriorOptions::Trend& trend = options_.trend;
+    // A wrong origin comes from the mounting, and so owes nothing to the sensor's noise.
+    const bool offset_only = -c_[kSlopeSize] > above_.offset_only;
+    const double size = size_mm(trend.size, offset_only ? 0 : trend.coupling, kTrendSize);
+    const double rest = offset_only ? trend.offset_only_rest * usual_mm_ : size;
+    h_.offset = size * draw(trend.offset, c_[kOffsetSize]);
+    h_.slope = rest * draw(trend.slope, c_[kSlopeSize]);
+    h_.bend = rest * draw(trend.bend, c_[kBendSize]);
+    h_.bend_power = draw(trend.bend_growth, c_[kBendPower]);
   }
-}
+
+  void set_wander() {
+    if (c_[kWanderOn] < above_.wander) return;
+    const PriorOptions::Wander& wander = options_.wander;
+    const double length = draw(wander.length, c_[kWanderLength]);
+    h_.wander = size_mm(wander.size, wander.coupling, kWanderSize) * std::sqrt(length / wander.length.median);
+    h_.wander_power = draw(wander.growth, c_[kWanderPower]);
+    if (c_[kWanderRoughness] > above_.jagged) {  // Matérn 1/2
+      h_.wander_rate = 0.5 / length;
+    } else if (c_[kWanderRoughness] > above_.not_smooth) {  // 3/2
+      h_.wander_rate = std::numbers::sqrt3 / length;
+      h_.wander_r1 = 1;
+    } else {  // 7/2
+      h_.wander_rate = std::sqrt(7.0) / length;
+      h_.wander_r1 = 1;
+      h_.wander_r2 = 2.0 / 5;
+      h_.wander_r3 = 1.0 / 15;
+    }
+  }
+
+  void set_ripple() {
+    if (c_[kRippleOn] < above_.ripple) return;
+    const PriorOptions::Ripple& ripple = options_.ripple;
+    const double cycles = draw(ripple.cycles, c_[kRippleFrequency]);
+    h_.ripple = size_mm(ripple.size, ripple.coupling, kRippleSize);
+    h_.ripple_harmonic = h_.ripple * draw(ripple.harmonic, c_[kRippleHarmonic]);
+    h_.ripple_radians = 2 * std::numbers::pi * cycles;
+    h_.ripple_decay = draw(ripple.decay, c_[kRippleDecay]) * cycles;
+    h_.ripple_power = draw(ripple.growth, c_[kRipplePower]);
+  }
+
+  void set_feature() {
+    const bool bump = c_[kFeatureKind] > above_.bump;
+    if (!bump && -c_[kFeatureKind] < above_.step_or_kink) return;
+    const PriorOptions::Feature& feature = options_.feature;
+    const double size = size_mm(feature.size, feature.coupling, kFeatureSize);
+    h_.feature_along = uniform(c_[kFeaturePlace]);
+    if (bump) {
+      const double inside = 1 - feature.bumps_at_near_end - feature.bumps_at_far_end;
+      h_.bump = size;
+      h_.feature_along = std::clamp((h_.feature_along - feature.bumps_at_near_end) / inside, 0.0, 1.0);
+      h_.bump_sharpness = draw(feature.sharpness, c_[kFeatureWidth]);
+    } else if (c_[kFeatureWidth] > above_.step) {
+      h_.step = size;
+    } else {
+      h_.kink = feature.kink_gain * size;
+    }
+  }
+
+  void set_drift() {
+    if (c_[kDriftOn] < above_.drift) return;
+    const PriorOptions::Drift& drift = options_.drift;
+    h_.drift = size_mm(drift.size, drift.coupling, kDriftSize);
+    h_.drift_rate = 1 / draw(drift.placements, c_[kDriftLength]);
+    h_.drift_growth = draw(drift.growth, c_[kDriftGrowth]);
+  }
+
+ private:
+  [[nodiscard]] double heavy(double normal) const { return normal * (1 + options_.heavy_tail * normal * normal); }
+
+  [[nodiscard]] double size_mm(const LogNormal& size, double coupling, Coordinate coordinate) const {
+    return usual_mm_ * size.median * std::exp(size.log_sd * heavy(c_[coordinate]) + coupling * log_noise_);
+  }
+
+  const PriorOptions& options_;
+  const Prior::Thresholds& above_;
+  const Coordinates& c_;
+  Hypothesis& h_;
+  double usual_mm_;
+  double log_noise_;
+};
 
 }  // namespace
 
-Site Prior::site(double distance_mm) const {
+double Hypothesis::drift_at(const Site& site) const {
+  const double unsettled = std::max(0.0, 1 - drift_rate * site.moment);
+  const double growth = 1 + drift_growth * (site.depth - 1);
+  return drift * (1 - unsettled * unsettled) * growth * growth;
+}
+
+Prior::Prior(double near_mm, double far_mm, const PriorOptions& beliefs)
+    : min_mm(near_mm), max_mm(far_mm), options(beliefs) {
+  const double step_or_kink = options.feature.step_share + options.feature.kink_share;
+  thresholds = {.offset_only = exceeded_by(options.trend.offset_only_share),
+                .wander = exceeded_by(options.wander.share),
+                .jagged = exceeded_by(options.wander.jagged_share),
+                .not_smooth = exceeded_by(1 - options.wander.smooth_share),
+                .ripple = exceeded_by(options.ripple.share),
+                .bump = exceeded_by(options.feature.bump_share),
+                .step_or_kink = exceeded_by(step_or_kink),
+                .step = exceeded_by(options.feature.step_share / step_or_kink),
+                .drift = exceeded_by(options.drift.share),
+                .odd = exceeded_by(options.kinship.odd_share),
+                .unrelated = exceeded_by(options.kinship.unrelated_share),
+                .log_quietest = std::log(options.quietest),
+                .log_noise_depth = std::log(options.noise.at_depth)};
+}
+
+Site Prior::site(double distance_mm, double moment) const {
   Site site;
+  site.moment = moment;
   site.depth = distance_mm / max_mm;
   site.log_depth = std::log(std::clamp(site.depth, 1e-4, 1e2));
   // Bounded, so that the wander's exponentials cannot overflow.
@@ -107,7 +177,7 @@ Site Prior::site(double distance_mm) const {
   return site;
 }
 
-bool Prior::odd(const Coordinates& coordinates) const { return may_be_odd && coordinates[kKinship] > kOddAbove; }
+bool Prior::odd(const Coordinates& coordinates) const { return may_be_odd && coordinates[kKinship] > thresholds.odd; }
 
 double Prior::change_kinship(Coordinates& coordinates, double kinship) const {
   const bool was_odd = odd(coordinates);
@@ -131,19 +201,17 @@ Hypothesis Prior::hypothesis(const Coordinates& coordinates) const {
   if (!shared.empty() && !odd(coordinates)) {
     for (std::size_t i = 0; i < c.size(); ++i) c[i] = centre[i] + spread[i] * c[i];
   }
-  if (!shared.empty() && !(may_be_odd && coordinates[kKinship] > kUnrelatedAbove)) {
+  if (!shared.empty() && !(may_be_odd && coordinates[kKinship] > thresholds.unrelated)) {
     h.shared = 1;
-    h.shared_gain = 0.12 * std::exp(0.9 * c[kGainSize]);
+    h.shared_gain = draw(options.kinship.gain, c[kGainSize]);
   }
-  // Noise is about a thousandth of the range, give or take a factor of 20. A noisy sensor tends to be further off, too.
-  const double noisiness = 1.3 * heavy(c[kNoiseSize]);
-  const double usual_mm = 1.4e-3 * max_mm;
-  const double typical_mm = usual_mm * std::exp(0.6 * noisiness);
-  set_noise(h, c, usual_mm * (std::exp(noisiness) + 1e-4));
-  set_trend(h, c, usual_mm * std::exp(0.9 * noisiness));
-  set_wander(h, c, typical_mm);
-  set_ripple(h, c, usual_mm * std::exp(0.5 * noisiness));
-  set_feature(h, c, typical_mm);
+  Parts parts(*this, c, h);
+  parts.set_noise();
+  parts.set_trend();
+  parts.set_wander();
+  parts.set_ripple();
+  parts.set_feature();
+  parts.set_drift();
   return h;
 }
 

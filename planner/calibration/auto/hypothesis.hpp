@@ -6,7 +6,11 @@
 #include <optional>
 #include <vector>
 
+#include "planner/calibration/auto/prior_options.hpp"
+
 namespace leadline::planner::curve {
+
+struct Site;
 
 /// One guess at what kind of curve and noise a camera has. Given it, the error is a Gaussian process: the sum of the
 /// parts below, each with random coefficients. Sizes are standard deviations in mm, zero for a part that is absent.
@@ -45,11 +49,19 @@ struct Hypothesis {
   double feature_along = 0;
   double bump_sharpness = 0;
 
+  // A drift, which begins at nothing and settles at the moment 1 / rate.
+  double drift = 0;
+  double drift_rate = 0;
+  double drift_growth = 0;
+
   // The curve of the camera's type: 1 to start from it or 0 not to, and how far this unit may scale it.
   double shared = 0;
   double shared_gain = 0;
 
   std::uint64_t gross = 0;  ///< Bit i is set where point i is taken for a gross error.
+
+  /// How far the readings have drifted there and then, for a coefficient of 1.
+  [[nodiscard]] double drift_at(const Site& site) const;
 };
 
 /// A hypothesis as it is sampled: independent standard normals under the prior.
@@ -77,6 +89,10 @@ enum Coordinate {
   kFeatureSize,
   kFeaturePlace,
   kFeatureWidth,
+  kDriftOn,
+  kDriftSize,
+  kDriftLength,
+  kDriftGrowth,
   kKinship,
   kGainSize,
   kCoordinates
@@ -84,8 +100,8 @@ enum Coordinate {
 using Coordinates = std::array<double, kCoordinates>;
 
 /// Where each part's coordinates begin, and where the last one's end.
-inline constexpr std::array kPartStarts{kNoiseSize,   kTrendSize, kWanderOn,   kRippleOn,
-                                        kFeatureKind, kKinship,   kCoordinates};
+inline constexpr std::array kPartStarts{kNoiseSize,   kTrendSize, kWanderOn, kRippleOn,
+                                        kFeatureKind, kDriftOn,   kKinship,  kCoordinates};
 
 /// How many of a type's curve's principal directions of uncertainty are kept.
 inline constexpr std::size_t kSharedRank = 12;
@@ -96,11 +112,12 @@ struct SharedValue {
   std::array<double, kSharedRank> factor{};  ///< The dot product of two of these is their covariance.
 };
 
-/// A distance, as the processes see it.
+/// A distance and a time, as the processes see them.
 struct Site {
   double depth = 0;
   double log_depth = 0;
   double along = 0;
+  double moment = 0;  ///< As `moments` gives it.
   SharedValue shared;
 };
 
@@ -112,8 +129,16 @@ struct Departure {
 
 /// Everything believed before a camera's first placement. Sizes scale with the range, so nothing needs tuning.
 struct Prior {
-  double min_mm = 0;
-  double max_mm = 0;
+  Prior(double near_mm, double far_mm, const PriorOptions& beliefs = {});
+
+  double min_mm;
+  double max_mm;
+  PriorOptions options;
+  /// Worked out once from the options: for each share, the value past which a coordinate turns that part on.
+  struct Thresholds {
+    double offset_only, wander, jagged, not_smooth, ripple, bump, step_or_kink, step, drift, odd, unrelated;
+    double log_quietest, log_noise_depth;
+  } thresholds{};
 
   /// The type's curve at even distances from `first_mm()` to `last_mm()`. Empty without siblings.
   std::vector<SharedValue> shared;
@@ -127,7 +152,7 @@ struct Prior {
   [[nodiscard]] double first_mm() const { return min_mm - 0.1 * (max_mm - min_mm); }
   [[nodiscard]] double last_mm() const { return max_mm + 0.1 * (max_mm - min_mm); }
 
-  [[nodiscard]] Site site(double distance_mm) const;
+  [[nodiscard]] Site site(double distance_mm, double moment = 0) const;
   [[nodiscard]] bool odd(const Coordinates& coordinates) const;
   /// Sets `kKinship`, and restates the other coordinates so that they still mean the same curve and noise. Returns the
   /// log of the factor by which that changes their prior probability.

@@ -10,13 +10,6 @@
 namespace leadline::planner::curve {
 namespace {
 
-std::vector<Site> sites_at(const Prior& prior, std::span<const double> distances_mm) {
-  std::vector<Site> sites;
-  sites.reserve(distances_mm.size());
-  for (const double distance_mm : distances_mm) sites.push_back(prior.site(distance_mm));
-  return sites;
-}
-
 /// A row for each site, and a column for each hypothesis.
 Eigen::Map<const Eigen::ArrayXXd> by_site(const std::vector<double>& values, std::size_t sites) {
   return {values.data(), static_cast<Eigen::Index>(sites), static_cast<Eigen::Index>(values.size() / sites)};
@@ -44,7 +37,7 @@ Eigen::ArrayXd mixture_quantile(const Eigen::ArrayXXd& means, const Eigen::Array
 std::vector<ErrorEstimate> estimates_at(const Population& population, std::span<const double> distances_mm) {
   const std::size_t count = distances_mm.size();
   const Posteriors each =
-      posteriors(population.cameras()[0], population.hypotheses(), sites_at(population.prior(), distances_mm), false);
+      posteriors(population.cameras()[0], population.hypotheses(), population.sites_now(distances_mm), false);
   const Eigen::ArrayXXd means = by_site(each.mean, count);
   const Eigen::ArrayXXd precisions = by_site(each.variance, count).rsqrt();
   const Eigen::ArrayXd mean = means.rowwise().mean();
@@ -113,8 +106,8 @@ Sketch::Sketch(const Population& population, double first_mm, double last_mm, st
     some.push_back(population.hypotheses()[h * population.hypotheses().size() / kHypotheses]);
   }
   Posteriors each =
-      posteriors(population.cameras()[camera], some,
-                 sites_at(population.prior(), evenly_spaced(first_mm, last_mm, nodes)), detail == Detail::kCovariance);
+      posteriors(population.cameras()[camera], some, population.sites_now(evenly_spaced(first_mm, last_mm, nodes)),
+                 detail == Detail::kCovariance);
   const auto size = static_cast<Eigen::Index>(nodes);
   const Eigen::ArrayXd mean = by_site(each.mean, nodes).rowwise().mean();
   const Eigen::ArrayXXd departures = by_site(each.mean, nodes).colwise() - mean;

@@ -10,17 +10,22 @@
 namespace leadline::planner::curve {
 namespace {
 
-/// A draw from a table of normals, many times cheaper than a new one.
-double quick_normal(Random& random) {
-  static const std::vector<double> table = [] {
-    Random source(0);
-    std::vector<double> values;
-    while (values.size() < 4096) values.insert(values.end(), {source.normal(), 0});
-    for (std::size_t i = 0; i < values.size(); i += 2) values[i + 1] = -values[i];
-    return values;
-  }();
-  return table[random.bits() % 4096];
-}
+/// How the sampler works. These trade time against how well the hypotheses stand for the posterior.
+struct SamplerOptions {
+  int most_stages = 60;          ///< Of annealing. The last takes whatever heat is left.
+  double stage_survival = 0.4;   ///< The share of hypotheses that must in effect survive a stage.
+  double stage_backoff = 0.7;    ///< By which a stage's rise in heat is cut until they do.
+  int stage_moves = 6;           ///< Metropolis-Hastings steps in a stage. Gross errors are redrawn once in as many.
+  double update_moves = 4;       ///< Steps after a placement that all survive, and more as fewer do.
+  double least_survival = 0.04;  ///< Below this a placement is such a surprise that the fit starts afresh.
+  double redraw_chance = 0.5;    ///< That a step redraws a part from its prior, and does not nudge it.
+  double kinship_chance = 0.7;   ///< That a step on kinship keeps the curve, and changes only whether it is odd.
+  double noise_chance = 0.5;     ///< That the noise moves along with another part.
+  double noise_nudge = 0.3;      ///< How far, as a share of that part's nudge.
+  double huge_noise = 0.03;      ///< The share of the far end past which noise may be a burst of gross errors.
+  double rival_advantage = 2;    ///< The mean log posterior by which that explanation must lead.
+};
+constexpr SamplerOptions kSampler;
 
 /// Crank-Nicolson: keeps a standard normal standard, so the prior drops out of the acceptance ratio.
 void shake(Coordinates& coordinates, std::size_t first, std::size_t end, double step, Random& random) {
@@ -32,12 +37,12 @@ void shake(Coordinates& coordinates, std::size_t first, std::size_t end, double 
 /// Returns the log of the acceptance ratio's part that is not the likelihood's.
 double propose(Coordinates& coordinates, const Prior& prior, double sharpness, Random& random) {
   // Indices into kPartStarts, repeated for the parts that are hardest to find. The last needs siblings.
-  constexpr std::array kParts{0, 0, 1, 2, 2, 3, 3, 3, 4, 5};
+  constexpr std::array kParts{0, 0, 1, 2, 2, 3, 3, 3, 4, 4, 5, 6};
   const int part = kParts[random.below(kParts.size() - (prior.shared.empty() ? 1 : 0))];
-  if (kPartStarts[part] == kKinship && prior.may_be_odd && random.chance(0.7))
+  if (kPartStarts[part] == kKinship && prior.may_be_odd && random.chance(kSampler.kinship_chance))
     return prior.change_kinship(coordinates, quick_normal(random));
   const double nudge = std::pow(sharpness, -random.uniform());
-  if (random.chance(0.5)) {
+  if (random.chance(kSampler.redraw_chance)) {
     shake(coordinates, kPartStarts[part], kPartStarts[part + 1], 1, random);
   } else {
     for (std::size_t i = kPartStarts[part]; i < kPartStarts[part + 1]; ++i) {
@@ -46,7 +51,9 @@ double propose(Coordinates& coordinates, const Prior& prior, double sharpness, R
       shake(coordinates, i, i + 1, sharp ? nudge * nudge : nudge, random);
     }
   }
-  if (part != 0 && random.chance(0.5)) shake(coordinates, kNoiseSize, kNoiseSize + 1, 0.3 * nudge, random);
+  if (part != 0 && random.chance(kSampler.noise_chance)) {
+    shake(coordinates, kNoiseSize, kNoiseSize + 1, kSampler.noise_nudge * nudge, random);
+  }
   return 0;
 }
 
@@ -88,6 +95,17 @@ bool accept(double log_ratio, Random& random) {
 
 }  // namespace
 
+double quick_normal(Random& random) {
+  static const std::vector<double> table = [] {
+    Random source(0);
+    std::vector<double> values;
+    while (values.size() < 4096) values.insert(values.end(), {source.normal(), 0});
+    for (std::size_t i = 0; i < values.size(); i += 2) values[i + 1] = -values[i];
+    return values;
+  }();
+  return table[random.bits() % 4096];
+}
+
 Population::Population(Prior prior, Cameras cameras, std::size_t size, Random random)
     : prior_(std::move(prior)), cameras_(std::move(cameras)), random_(random), coordinates_(size), hypotheses_(size) {
   anneal();
@@ -102,18 +120,19 @@ void Population::anneal() {
   }
   log_likelihoods_ = log_likelihoods(hypotheses_);
   if (cameras_.size() == 1 && cameras_[0].empty()) return;
-  constexpr int kMostStages = 60;
   double heat = 0;
   for (int stage = 1; heat < 1; ++stage) {
     double rise = 1 - heat;
-    while (stage < kMostStages && effective_share(log_likelihoods_, rise) < 0.4) rise *= 0.7;
+    while (stage < kSampler.most_stages && effective_share(log_likelihoods_, rise) < kSampler.stage_survival) {
+      rise *= kSampler.stage_backoff;
+    }
     std::vector<double> log_weights = log_likelihoods_;
     for (double& log_weight : log_weights) log_weight *= rise;
     resample(log_weights);
     heat = rise == 1 - heat ? 1 : heat + rise;
-    move(heat, 6);
+    move(heat, kSampler.stage_moves);
   }
-  move(1.0, 6);
+  move(1.0, kSampler.stage_moves);
   reconsider();
 }
 
@@ -122,19 +141,20 @@ void Population::update(std::vector<Point> points) {
   cameras_[0] = std::move(points);
   const std::vector<double> log_weights = admit_points(known);
   const double surviving = effective_share(log_weights, 1);
-  if (surviving < 0.04) {  // So great a surprise that hardly any hypothesis foresaw it.
+  if (surviving < kSampler.least_survival) {
     anneal();
     return;
   }
   resample(log_weights);
-  move(1.0, static_cast<int>(4 / std::sqrt(surviving)));
+  move(1.0, static_cast<int>(kSampler.update_moves / std::sqrt(surviving)));
   reconsider();
 }
 
 void Population::reconsider() {
   const GrossErrors gross(prior_, cameras_[0]);
-  const auto noisy = std::ranges::count_if(
-      hypotheses_, [&](const Hypothesis& h) { return h.noise_floor + h.noise_growth > 0.03 * prior_.max_mm; });
+  const auto noisy = std::ranges::count_if(hypotheses_, [&](const Hypothesis& h) {
+    return h.noise_floor + h.noise_growth > kSampler.huge_noise * prior_.max_mm;
+  });
   if (!gross.possible() || cameras_[0].size() < 4 || 2 * noisy < std::ssize(hypotheses_)) return;
   Population rival = *this;
   for (std::size_t h = 0; h < hypotheses_.size(); ++h) {
@@ -143,19 +163,20 @@ void Population::reconsider() {
     rival.hypotheses_[h].gross = gross.draw_largest(random_);
   }
   rival.log_likelihoods_ = log_likelihoods(rival.hypotheses_);
-  rival.move(1.0, 6);
+  rival.move(1.0, kSampler.stage_moves);
   std::vector<double> log_weights(hypotheses_.size());
-  for (std::size_t h = 0; h < hypotheses_.size(); ++h) log_weights[h] = rival.log_posterior(h);
+  for (std::size_t h = 0; h < hypotheses_.size(); ++h) log_weights[h] = rival.log_posterior(h, gross);
   rival.resample(log_weights);
-  rival.move(1.0, 18);
+  rival.move(1.0, 3 * kSampler.stage_moves);
   double advantage = 0;
-  for (std::size_t h = 0; h < hypotheses_.size(); ++h) advantage += rival.log_posterior(h) - log_posterior(h);
-  if (advantage > 2 * static_cast<double>(hypotheses_.size())) *this = std::move(rival);
+  for (std::size_t h = 0; h < hypotheses_.size(); ++h)
+    advantage += rival.log_posterior(h, gross) - log_posterior(h, gross);
+  if (advantage > kSampler.rival_advantage * static_cast<double>(hypotheses_.size())) *this = std::move(rival);
 }
 
-double Population::log_posterior(std::size_t h) const {
+double Population::log_posterior(std::size_t h, const GrossErrors& gross) const {
   const Coordinates& c = coordinates_[h];
-  return log_likelihoods_[h] + GrossErrors::log_prior(hypotheses_[h].gross, cameras_[0].size()) -
+  return log_likelihoods_[h] + gross.log_prior(hypotheses_[h].gross, cameras_[0].size()) -
          std::inner_product(c.begin(), c.end(), c.begin(), 0.0) / 2;
 }
 
@@ -179,9 +200,9 @@ std::vector<double> Population::admit_points(std::size_t first) {
   for (std::size_t h = 0; h < hypotheses_.size(); ++h) {
     const auto own = std::span(chances).subspan(h * n, n);
     std::uint64_t& pattern = hypotheses_[h].gross;
-    log_weights[h] = -log_likelihoods_[h] - GrossErrors::log_prior(pattern, first);
+    log_weights[h] = -log_likelihoods_[h] - gross.log_prior(pattern, first);
     pattern = redraw(pattern, own, random_, first);
-    log_weights[h] += GrossErrors::log_prior(pattern, n) - log_chance_of(pattern, own, first);
+    log_weights[h] += gross.log_prior(pattern, n) - log_chance_of(pattern, own, first);
     if (pattern != start[h].gross) changed.push_back(hypotheses_[h]);
   }
   const std::vector<double> refitted = log_likelihoods(changed);
@@ -214,7 +235,7 @@ void Population::resample(std::span<const double> log_weights) {
 
 void Population::move(double heat, int steps) {
   for (int step = 0; step < steps; ++step) {
-    if (step % 6 == 1) move_gross_errors(heat);
+    if (step % kSampler.stage_moves == 1) move_gross_errors(heat);
     move_coordinates(heat);
   }
 }
@@ -270,9 +291,8 @@ void Population::move_gross_errors(double heat) {
     const std::uint64_t from = hypotheses_[h].gross;
     const std::uint64_t to = proposals[p].gross;
     const double proposed = left_out.log_evidence[p] + gross.log_tail_factor(to);
-    const double log_ratio = heat * (proposed - log_likelihoods_[h]) + GrossErrors::log_prior(to, n) -
-                             GrossErrors::log_prior(from, n) +
-                             log_chance_of(from, std::span(backward).subspan(p * n, n)) -
+    const double log_ratio = heat * (proposed - log_likelihoods_[h]) + gross.log_prior(to, n) -
+                             gross.log_prior(from, n) + log_chance_of(from, std::span(backward).subspan(p * n, n)) -
                              log_chance_of(to, std::span(forward).subspan(h / 2 * n, n));
     if (!accept(log_ratio, random_)) continue;
     hypotheses_[h].gross = to;
@@ -290,6 +310,17 @@ std::vector<double> Population::log_likelihoods(std::span<const Hypothesis> hypo
   }
   std::ranges::transform(sums, sums.begin(), or_very_bad);
   return sums;
+}
+
+Site Population::site_now(double distance_mm) const {
+  return prior_.site(distance_mm, cameras_[0].empty() ? 0 : cameras_[0].back().site.moment);
+}
+
+std::vector<Site> Population::sites_now(std::span<const double> distances_mm) const {
+  std::vector<Site> sites;
+  sites.reserve(distances_mm.size());
+  for (const double distance_mm : distances_mm) sites.push_back(site_now(distance_mm));
+  return sites;
 }
 
 double Population::gross_share(std::size_t point) const {

@@ -4,10 +4,14 @@
 #include <span>
 #include <vector>
 
+#include "planner/calibration/auto/gross_errors.hpp"
 #include "planner/calibration/auto/process.hpp"
 #include "planner/numeric/random.hpp"
 
 namespace leadline::planner::curve {
+
+/// A draw from a table of normals, many times cheaper than a new one.
+double quick_normal(Random& random);
 
 /// The points of one or more cameras. One hypothesis must suit them all, though each has a curve of its own.
 using Cameras = std::vector<std::vector<Point>>;
@@ -27,6 +31,10 @@ class Population {
   [[nodiscard]] std::span<const Hypothesis> hypotheses() const { return hypotheses_; }
   [[nodiscard]] std::span<const Coordinates> coordinates() const { return coordinates_; }
 
+  /// A distance at the moment of the camera's last point. A curve is that of the camera as it now is.
+  [[nodiscard]] Site site_now(double distance_mm) const;
+  [[nodiscard]] std::vector<Site> sites_now(std::span<const double> distances_mm) const;
+
   /// The probability that the point is a gross error.
   [[nodiscard]] double gross_share(std::size_t point) const;
   [[nodiscard]] double odd_share() const;
@@ -36,7 +44,7 @@ class Population {
   /// A burst of gross errors can pass for huge noise, a belief that small steps never leave. Where the noise is huge,
   /// this tries the other explanation, and keeps it if it is clearly the better.
   void reconsider();
-  [[nodiscard]] double log_posterior(std::size_t hypothesis) const;
+  [[nodiscard]] double log_posterior(std::size_t hypothesis, const GrossErrors& gross) const;
   /// Draws a new population in proportion to exp(`log_weights`).
   void resample(std::span<const double> log_weights);
   /// One Metropolis-Hastings step for each hypothesis, toward prior × likelihood^`heat`.

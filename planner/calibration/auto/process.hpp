@@ -45,4 +45,11 @@ struct Posteriors {
 Posteriors posteriors(std::span<const Point> points, std::span<const Hypothesis> hypotheses,
                       std::span<const Site> sites, bool with_covariance);
 
+/// Joint draws from each hypothesis's posterior, `kDrawsEach` of them in a row. A draw holds the curve at each site,
+/// and then the coefficients of the feature and of the drift. Each value takes one of `normals`.
+inline constexpr std::size_t kDrawsEach = 6;
+inline constexpr std::size_t kCoefficients = 2;
+std::vector<double> posterior_draws(std::span<const Point> points, std::span<const Hypothesis> hypotheses,
+                                    std::span<const Site> sites, std::span<const double> normals);
+
 }  // namespace leadline::planner::curve

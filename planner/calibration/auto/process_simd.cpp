@@ -43,6 +43,13 @@ class Batch {
     return hn::LoadU(hn::RebindToUnsigned<Tag>(), values.data());
   }
 
+  /// Each hypothesis's value at `index` of its `stride` values.
+  [[nodiscard]] V load(std::span<const double> from, std::size_t stride, std::size_t index) const {
+    std::array<double, kLanes> values{};
+    for (std::size_t lane = 0; lane < hypotheses_.size(); ++lane) values[lane] = from[(first_ + lane) * stride + index];
+    return hn::LoadU(Tag(), values.data());
+  }
+
   /// Stores each hypothesis's value at `index` of its `stride` values.
   void store(V value, std::vector<double>& out, std::size_t stride = 1, std::size_t index = 0) const {
     std::array<double, kLanes> values;
@@ -65,7 +72,7 @@ class Batch {
 
 /// What the covariance needs of one site, so that a pair of sites costs no exponential or cosine.
 struct Terms {
-  V slope, bend, feature, gain;
+  V slope, bend, feature, drift, gain;
   V wander_rising, wander_falling;
   V cosine, sine, harmonic_cosine, harmonic_sine;
   V noise;
@@ -98,6 +105,9 @@ class Kernel {
                          {&bump_, &Hypothesis::bump},
                          {&feature_along_, &Hypothesis::feature_along},
                          {&sharpness_, &Hypothesis::bump_sharpness},
+                         {&drift_, &Hypothesis::drift},
+                         {&drift_rate_, &Hypothesis::drift_rate},
+                         {&drift_growth_, &Hypothesis::drift_growth},
                          {&shared_, &Hypothesis::shared},
                          {&gain_, &Hypothesis::shared_gain}};
     for (const auto& [lanes, field] : fields) *lanes = batch[field];
@@ -115,6 +125,10 @@ class Kernel {
     const V widths = past * sharpness_;
     const V fall = hn::MulAdd(widths, widths, all(1));
     terms.feature = hn::IfThenElseZero(past > all(0), hn::MulAdd(kink_, past, step_)) + bump_ / (fall * fall);
+
+    const V unsettled = hn::Max(all(0), hn::NegMulAdd(drift_rate_, all(site.moment), all(1)));
+    const V growth = hn::MulAdd(drift_growth_, all(site.depth - 1), all(1));
+    terms.drift = drift_ * hn::NegMulAdd(unsettled, unsettled, all(1)) * growth * growth;
 
     // Parts that grow with distance have their stated size at 0.7 of the far end.
     const V log_depth = all(site.log_depth + 0.357);
@@ -143,7 +157,7 @@ class Kernel {
     const V decayed = decay_ * gap;
     V sum = hn::MulAdd(offset_, offset_, shared_ * all(shared_covariance));
     sum = hn::MulAdd(a.slope, b.slope, hn::MulAdd(a.bend, b.bend, sum));
-    sum = hn::MulAdd(a.feature, b.feature, hn::MulAdd(a.gain, b.gain, sum));
+    sum = hn::MulAdd(a.feature, b.feature, hn::MulAdd(a.gain, b.gain, hn::MulAdd(a.drift, b.drift, sum)));
     return hn::MulAdd(wander, matern, sum) + in_step / hn::MulAdd(decayed, decayed, all(1));
   }
 
@@ -152,6 +166,7 @@ class Kernel {
   V wander_, rate_, r1_, r2_, r3_, wander_power_;
   V ripple_, harmonic_, radians_, decay_, ripple_power_;
   V step_, kink_, bump_, feature_along_, sharpness_, shared_, gain_;
+  V drift_, drift_rate_, drift_growth_;
 };
 
 /// The covariances that the type's curve gives each of `rows` with each of `columns`. The same for all hypotheses.
@@ -343,6 +358,68 @@ Posteriors posteriors_in_lanes(std::span<const Point> points, std::span<const Hy
   return out;
 }
 
+/// Replaces the lower triangle of a covariance by its Cholesky factor. A direction with no variance left gets none.
+void factorise_in_place(V* cells, std::size_t size) {
+  for (std::size_t j = 0; j < size; ++j) {
+    V* const pivot_row = cells + j * size;
+    const V pivot = pivot_row[j] - Regression::dot(pivot_row, pivot_row, j);
+    const V scale = hn::IfThenElseZero(pivot > hn::Abs(pivot_row[j]) * all(1e-6), all(1) / hn::Sqrt(hn::Abs(pivot)));
+    pivot_row[j] = pivot * scale;
+    for (V* row = pivot_row + size; row < cells + size * size; row += size) {
+      row[j] = (row[j] - Regression::dot(row, pivot_row, j)) * scale;
+    }
+  }
+}
+
+std::vector<double> draws_in_lanes(std::span<const Point> points, std::span<const Hypothesis> hypotheses,
+                                   std::span<const Site> sites, std::span<const double> normals) {
+  constexpr std::array<V Terms::*, kCoefficients> kParts{&Terms::feature, &Terms::drift};
+  const std::size_t n = points.size();
+  const std::size_t m = sites.size();
+  const std::size_t size = m + kCoefficients;
+  std::vector<double> out(hypotheses.size() * kDrawsEach * size);
+  Regression regression(points, size);
+  const std::vector<double> across = shared_covariances(sites, regression.sites());
+  const std::vector<double> among = shared_covariances(sites, sites);
+  const auto terms = hwy::AllocateAligned<Terms>(m + 1);
+  const auto cells = hwy::AllocateAligned<V>((size + 2) * size);
+  V* const means = &cells[size * size];
+  V* const shocks = means + size;
+  for (std::size_t first = 0; first < hypotheses.size(); first += kLanes) {
+    const Batch batch(hypotheses, first);
+    const Kernel kernel(batch);
+    regression.factorise(batch, kernel);
+    for (std::size_t s = 0; s < size; ++s) {
+      V* const row = regression.spare(s);
+      V* const prior = &cells[s * size];
+      if (s < m) {
+        kernel.describe(sites[s], terms[s]);
+        for (std::size_t i = 0; i < n; ++i)
+          row[i] = kernel.covariance(terms[s], regression.terms(i), across[s * n + i]);
+        for (std::size_t t = 0; t <= s; ++t) prior[t] = kernel.covariance(terms[s], terms[t], among[s * m + t]);
+      } else {
+        for (std::size_t i = 0; i < n; ++i) row[i] = regression.terms(i).*kParts[s - m];
+        for (std::size_t t = 0; t <= s; ++t) prior[t] = t < m ? terms[t].*kParts[s - m] : all(t == s ? 1 : 0);
+      }
+    }
+    for (std::size_t s = 0; s < size; s += kBlock) regression.whiten(s);
+    for (std::size_t s = 0; s < size; ++s) {
+      const V* row = regression.spare(s);
+      means[s] = (s < m ? kernel.mean(sites[s]) : all(0)) + Regression::dot(row, regression.whitened_errors(), n);
+      for (std::size_t t = 0; t <= s; ++t) cells[s * size + t] -= Regression::dot(row, regression.spare(t), n);
+    }
+    factorise_in_place(cells.get(), size);
+    for (std::size_t draw = 0; draw < kDrawsEach; ++draw) {
+      for (std::size_t s = 0; s < size; ++s) {
+        shocks[s] = batch.load(normals, kDrawsEach * size, draw * size + s);
+        batch.store(means[s] + Regression::dot(&cells[s * size], shocks, s + 1), out, kDrawsEach * size,
+                    draw * size + s);
+      }
+    }
+  }
+  return out;
+}
+
 }  // namespace leadline::planner::curve::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -352,6 +429,7 @@ namespace leadline::planner::curve {
 HWY_EXPORT(evidence_in_lanes);
 HWY_EXPORT(left_out_in_lanes);
 HWY_EXPORT(posteriors_in_lanes);
+HWY_EXPORT(draws_in_lanes);
 
 std::vector<double> log_evidence(std::span<const Point> points, std::span<const Hypothesis> hypotheses) {
   return HWY_DYNAMIC_DISPATCH(evidence_in_lanes)(points, hypotheses);
@@ -364,6 +442,11 @@ LeftOut leave_one_out(std::span<const Point> points, std::span<const Hypothesis>
 Posteriors posteriors(std::span<const Point> points, std::span<const Hypothesis> hypotheses,
                       std::span<const Site> sites, bool with_covariance) {
   return HWY_DYNAMIC_DISPATCH(posteriors_in_lanes)(points, hypotheses, sites, with_covariance);
+}
+
+std::vector<double> posterior_draws(std::span<const Point> points, std::span<const Hypothesis> hypotheses,
+                                    std::span<const Site> sites, std::span<const double> normals) {
+  return HWY_DYNAMIC_DISPATCH(draws_in_lanes)(points, hypotheses, sites, normals);
 }
 
 }  // namespace leadline::planner::curve

@@ -56,7 +56,7 @@ SimulatedCurve unit_of_type(std::uint64_t type, Random random, double offset_mm 
 }  // namespace
 
 TEST_CASE("The vector code's regression agrees with plain linear algebra") {
-  const curve::Prior prior{300, 3000};
+  const curve::Prior prior(300, 3000, {.drift = {.share = 0.5}});
   Random random(4);
   std::vector<curve::Hypothesis> hypotheses(11);
   for (curve::Hypothesis& hypothesis : hypotheses) {
@@ -68,7 +68,7 @@ TEST_CASE("The vector code's regression agrees with plain linear algebra") {
   std::vector<curve::Site> sites;
   Eigen::VectorXd errors(9);
   for (double& error : errors) {
-    sites.push_back(prior.site(random.uniform(300, 3000)));
+    sites.push_back(prior.site(random.uniform(300, 3000), static_cast<double>(sites.size())));
     points.push_back({sites.back(), error = 5 * random.normal()});
   }
   const curve::LeftOut left_out = curve::leave_one_out(points, hypotheses);
@@ -85,6 +85,16 @@ TEST_CASE("The vector code's regression agrees with plain linear algebra") {
     CHECK(left_out.variance[9 * h + 5] == Approx(1 / inverse(5, 5)));
     CHECK(fitted.mean[9 * h + 2] == Approx(kernel.row(2).dot(weights)));
     CHECK(fitted.variance[9 * h + 2] == Approx(kernel(2, 2) - kernel.row(2).dot(inverse * kernel.col(2))));
+
+    // With normals of 0 a draw is the mean, and with one of 1 it lies a standard deviation from it.
+    std::vector<double> normals(curve::kDrawsEach * (1 + curve::kCoefficients));
+    normals[1 + curve::kCoefficients] = 1;
+    const std::vector<double> draws = curve::posterior_draws(points, {&hypotheses[h], 1}, {&sites[2], 1}, normals);
+    const Eigen::VectorXd drifts =
+        Eigen::VectorXd::NullaryExpr(9, [&](Eigen::Index i) { return hypotheses[h].drift_at(sites[i]); });
+    CHECK(draws[0] == Approx(fitted.mean[9 * h + 2]));
+    CHECK(draws[2] == Approx(drifts.dot(weights)).margin(1e-9));
+    CHECK(draws[3] - draws[0] == Approx(std::sqrt(fitted.variance[9 * h + 2])));
   }
 }
 
@@ -106,7 +116,7 @@ TEST_CASE("The 90% band covers the true curve, for sensors of every size") {
   CHECK(results.row(2).mean() < world.rmse_at_24_mm);
 }
 
-TEST_CASE("Nine passes in ten are truly within tolerance, and most studies pass") {
+TEST_CASE("Most studies pass, in about as many placements as were forecast") {
   constexpr std::size_t kSeeds = 60;
   Eigen::Array<double, 3, kSeeds> results;
   parallel_for(kSeeds, [&](std::size_t seed) {
@@ -120,8 +130,18 @@ TEST_CASE("Nine passes in ten are truly within tolerance, and most studies pass"
         std::abs(std::log(forecast / study.placements().size()));
   });
   CHECK(results.row(0).mean() > 0.8);
-  CHECK(results.row(1).sum() >= 0.9 * results.row(0).sum());
+  CHECK(results.row(1).sum() >= 0.95 * results.row(0).sum());
   CHECK(results.row(2).mean() < std::log(1.5));
+}
+
+TEST_CASE("Errors that are alike at three distances give no ripple between them") {
+  const double error_mm = GENERATE(5.0, -50.0);
+  Calibration study({.seed = GENERATE(range<std::uint64_t>(0, 10))});
+  for (int round = 0; round < 3; ++round) {
+    for (const double mm : {500, 1500, 3000}) study.add({mm, mm + error_mm});
+  }
+  const test::CurveScore score = test::score_curve(study, {[=](double) { return error_mm; }});
+  CHECK(score.worst_mm < 0.2 * std::abs(error_mm));
 }
 
 TEST_CASE("A gross error is suspect at once and does not bend the curve") {
@@ -174,7 +194,9 @@ TEST_CASE("Many rows give a close curve and the true noise, despite gross errors
   study.add(rig.sweep(20'000));
   const test::CurveScore score = test::score_curve(study, rig.curve);
   CHECK(score.rmse_mm < 0.12);
+  // One curve's band may well hold all of it, so its width is what is bounded above.
   CHECK(score.coverage > 0.7);
+  CHECK(study.predict(std::vector{1650.0})[0].epistemic_mm < 0.12);
   CHECK(study.predict(std::vector{2000.0})[0].aleatoric_mm == Approx(rig.curve.noise_mm(2000)).epsilon(0.05));
   int suspects = 0;
   for (std::size_t i = 0; i < 20'000; ++i) suspects += study.suspect(i) ? 1 : 0;

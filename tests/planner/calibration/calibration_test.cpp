@@ -86,8 +86,8 @@ TEST_CASE("Picks keep to the marks and to what can be reached") {
     CHECK((picks[0].distance_mm == 500 || picks[0].distance_mm == 2000));
     study.add(rig.place(picks[0].distance_mm, picks[0].purpose));
   }
-  CHECK(study.placements().size() == 12);
-  CHECK(study.verdict() != ToleranceVerdict::kPass);
+  CHECK(study.finished(bench));
+  CHECK(study.verdict(bench) == ToleranceVerdict::kInconclusive);
   CHECK(Calibration({}).next({.unreachable = {{0, 5000}}}).empty());
 }
 
@@ -142,6 +142,18 @@ TEST_CASE("The correction inverts the curve, where subtracting the error at the 
   CHECK(study.measured().contains(2600));
   CHECK(!study.measured().contains(2900));
   CHECK(table.corrected_mm.back() == Approx(study.measured().max_mm));
+}
+
+TEST_CASE("The correction takes in every pixel of a noisy, slightly tilted wall at either end of the range") {
+  const SimulatedCurve camera = simulated_curve(GENERATE("stereo", "tof"), 3);
+  Calibration study({});
+  test::Rig{camera}.run(study, 20);
+  const CorrectionTable table = study.correction();
+  // 4° off square, at the edge of a view 90° wide, with pixel noise of 1% at five standard deviations.
+  CHECK(table.reading_mm.front() < (300 + camera.error_mm(300)) * (1 - 0.07 - 0.05));
+  CHECK(table.reading_mm.back() > (3000 + camera.error_mm(3000)) * (1 + 0.07 + 0.05));
+  CHECK(table.corrected_mm.back() < 3600);
+  CHECK(table.epistemic_mm.back() > study.predict(std::vector{2900.0})[0].epistemic_mm);
 }
 
 TEST_CASE("Checks are scored before they are learnt, and can overrule the model") {
