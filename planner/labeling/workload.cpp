@@ -26,7 +26,7 @@ double time_for_picks(const Workload& load, std::size_t count) {
   const auto classes = static_cast<double>(load.options.classes);
   const double shortlist = 128 + 2 * static_cast<double>(count);
   const double targets = load.options.rule == "epig" ? 0.002 * std::max(16 * classes * classes, 4096.0) : 0;
-  const double joint = labeling_rule(load.options.rule).joint ? (classes - 1) * (0.8 * shortlist + 200) : 0;
+  const double joint = labeling_rule(load.options.rule).joint ? (classes - 1) * (0.8 * shortlist + 500) : 0;
   const double spacing = 0.1 + 2e-4 * static_cast<double>(load.features);
   return shortlist * (time_for_row(load) + targets) + static_cast<double>(count) * (shortlist * spacing + joint);
 }
