@@ -1,7 +1,12 @@
 #include "orchestrator/formats/model_file.hpp"
 
 #include <array>
+#include <bit>
 #include <charconv>
+#include <variant>
+
+#include <fmt/core.h>
+#include <sodium.h>
 
 #include "orchestrator/api/files.hpp"
 #include "orchestrator/formats/stored_format.hpp"
@@ -10,7 +15,7 @@
 namespace leadline {
 namespace {
 
-constexpr StoredFormat kModelFormat{"leadline-model", 1, "export one from a labeling study"};
+constexpr StoredFormat kModelFormat{"leadline-model", 2, "export one from a labeling study"};
 constexpr std::size_t kMaxModelBytes = std::size_t{1} << 30;
 
 struct StoredModel {
@@ -21,12 +26,54 @@ struct StoredModel {
   std::uint64_t seed = 0;
   std::vector<float> centres;
   std::vector<float> gains;
-  std::vector<float> rows;
+  std::variant<std::string, std::vector<float>> rows;  ///< In base64; in version 1, as numbers.
   std::vector<int> labels;
   float distance_limit = 0;
   float information_limit = 0;
   std::optional<ConformalThreshold> conformal;
+  std::string fit;  ///< In base64. Version 1 has none.
 };
+
+static_assert(std::endian::native == std::endian::little, "The rows are stored as they lie in memory.");
+
+template <class Array>
+std::string to_base64(const Array& values) {
+  const auto bytes = std::as_bytes(std::span(values));
+  std::string text(sodium_base64_encoded_len(bytes.size(), sodium_base64_VARIANT_ORIGINAL), '\0');
+  sodium_bin2base64(text.data(), text.size(), reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(),
+                    sodium_base64_VARIANT_ORIGINAL);
+  text.pop_back();  // C's terminator.
+  return text;
+}
+
+template <class Array>
+Array from_base64(const std::string& text, std::string_view key) {
+  constexpr std::size_t kEach = sizeof(typename Array::value_type);
+  Array values(text.size() / 4 * 3 / kEach + 1, 0);
+  std::size_t bytes = 0;
+  if (sodium_base642bin(reinterpret_cast<unsigned char*>(values.data()), values.size() * kEach, text.data(),
+                        text.size(), nullptr, &bytes, nullptr, sodium_base64_VARIANT_ORIGINAL) != 0) {
+    throw std::invalid_argument(fmt::format("`{}` is not base64", key));
+  }
+  values.resize(bytes / kEach);
+  return values;
+}
+
+planner::SavedClassifier classifier_in(StoredModel stored) {
+  const auto* encoded_rows = std::get_if<std::string>(&stored.rows);
+  if (encoded_rows != nullptr && stored.fit.empty() && !stored.labels.empty()) {
+    throw std::invalid_argument("`fit` is missing");
+  }
+  return {.options = {.model = stored.model, .classes = stored.classes.size(), .seed = stored.seed},
+          .centres = std::move(stored.centres),
+          .gains = std::move(stored.gains),
+          .rows = encoded_rows != nullptr ? from_base64<std::vector<float>>(*encoded_rows, "rows")
+                                          : std::get<std::vector<float>>(std::move(stored.rows)),
+          .labels = std::move(stored.labels),
+          .distance_limit = stored.distance_limit,
+          .information_limit = stored.information_limit,
+          .fit = from_base64<std::string>(stored.fit, "fit")};
+}
 
 }  // namespace
 
@@ -39,9 +86,19 @@ double as_written(float value) {
 
 std::string model_json(const ModelFile& model) {
   const planner::SavedClassifier& saved = model.classifier;
-  const StoredModel stored{
-      model.study, model.classes, model.schema.columns, saved.options.model,  saved.options.seed,      saved.centres,
-      saved.gains, saved.rows,    saved.labels,         saved.distance_limit, saved.information_limit, model.conformal};
+  const StoredModel stored{.study = model.study,
+                           .classes = model.classes,
+                           .columns = model.schema.columns,
+                           .model = saved.options.model,
+                           .seed = saved.options.seed,
+                           .centres = saved.centres,
+                           .gains = saved.gains,
+                           .rows = to_base64(saved.rows),
+                           .labels = saved.labels,
+                           .distance_limit = saved.distance_limit,
+                           .information_limit = saved.information_limit,
+                           .conformal = model.conformal,
+                           .fit = to_base64(saved.fit)};
   return kModelFormat.write(stored).json + "\n";
 }
 
@@ -49,15 +106,9 @@ TrainedModel parse_model(const api::Document& file, std::string_view source) {
   return kModelFormat.read<StoredModel>(file, source, [](StoredModel stored) {
     const PoolSchema schema{stored.columns};
     if (schema.width() != stored.centres.size()) throw std::invalid_argument("its columns do not fit its rows");
-    planner::Predictor predictor(
-        {.options = {.model = stored.model, .classes = stored.classes.size(), .seed = stored.seed},
-         .centres = std::move(stored.centres),
-         .gains = std::move(stored.gains),
-         .rows = std::move(stored.rows),
-         .labels = std::move(stored.labels),
-         .distance_limit = stored.distance_limit,
-         .information_limit = stored.information_limit});
-    return TrainedModel{stored.classes, schema, std::move(predictor), stored.conformal};
+    std::vector<std::string> classes = stored.classes;
+    const std::optional<ConformalThreshold> conformal = stored.conformal;
+    return TrainedModel{std::move(classes), schema, planner::Predictor(classifier_in(std::move(stored))), conformal};
   });
 }
 

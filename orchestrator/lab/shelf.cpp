@@ -155,7 +155,9 @@ void Shelf::amend(const std::string& name, const api::Amend& call, const Actor& 
   use_slot(name, [&](Slot& held) {
     const std::int64_t length = held.study->history().length();
     record_amendment(*held.study, call, actor);
-    if (held.study->history().length() != length) held.study.reset();
+    if (held.study->history().length() == length) return;
+    save_cache_if_possible(*held.study);
+    held.study.reset();
   });
 }
 

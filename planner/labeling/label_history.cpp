@@ -1,5 +1,6 @@
 #include "planner/labeling/label_history.hpp"
 
+#include <optional>
 #include <utility>
 
 namespace leadline::planner {
@@ -38,14 +39,18 @@ void LabelHistory::remove(std::size_t item) {
   syllabus_.changes.push_back({.entry = entry, .withdrawal = true});
   --count_;
   start_afresh_ = !unlearn;
-  if (unlearn && (syllabus_.items.size() - count_) * kLabelsPerTrace >= count_) start_edition(count_);
+  if (!unlearn) return;
+  unlearnt_.emplace(item, entry);
+  if ((syllabus_.items.size() - count_) * kLabelsPerTrace >= count_) start_edition(count_);
 }
 
 void LabelHistory::mend(std::size_t item, std::span<const float> former) {
-  for (std::size_t entry = 0; entry < syllabus().items.size(); ++entry) {
-    if (syllabus_.items[entry] == item) syllabus_.former_features.try_emplace(entry, former.begin(), former.end());
+  const std::optional<int> label = has_label(item) ? std::optional(syllabus_.labels[entries_[item]]) : std::nullopt;
+  remove(item);
+  while (const auto withdrawn = unlearnt_.extract(item)) {
+    syllabus_.former_features[withdrawn.mapped()].assign(former.begin(), former.end());
   }
-  if (has_label(item)) add(item, syllabus_.labels[entries_[item]]);
+  if (label) add(item, *label);
 }
 
 const LabelHistory::Syllabus& LabelHistory::syllabus() {
@@ -64,6 +69,7 @@ void LabelHistory::start_edition(std::size_t fitted) {
     if (entry >= fitted) next.changes.push_back({.entry = entry});
   }
   syllabus_ = std::move(next);
+  unlearnt_.clear();
   next_fit_ = full_fit_after(last_full_fit(fitted));
 }
 

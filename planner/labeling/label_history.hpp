@@ -58,6 +58,8 @@ class LabelHistory {
   bool unlearns_;
   Syllabus syllabus_;
   std::vector<std::uint32_t> entries_;  ///< By item.
+  /// By item, the withdrawn entries whose features are still the item's.
+  std::multimap<std::size_t, std::uint32_t> unlearnt_;
   std::size_t count_ = 0;
   std::size_t next_fit_ = 1;
   /// The next syllabus is to be as if the withdrawn labels had never been given. Put off, since more may go.

@@ -9,7 +9,12 @@
 namespace leadline::planner {
 
 Spacing::Spacing(Rows rows, Rows labelled, Rows lent)
-    : rows_(rows), to_labelled_(nearest_squared(rows, labelled)), to_awaited_(nearest_squared(rows, lent)) {}
+    : rows_(rows), labelled_(labelled), to_awaited_(nearest_squared(rows, lent)) {}
+
+float Spacing::to_labelled(std::size_t row) {
+  if (to_labelled_.empty()) to_labelled_ = nearest_squared(rows_, labelled_);
+  return to_labelled_[row];
+}
 
 void Spacing::await(std::size_t row) {
   const auto rows = as_matrix(rows_);
@@ -19,13 +24,14 @@ void Spacing::await(std::size_t row) {
   }
 }
 
-double Spacing::freshness(std::size_t row) const {
+double Spacing::freshness(std::size_t row) {
   if (to_awaited_[row] == 0) return 0;
-  return to_awaited_[row] >= to_labelled_[row] ? 1 : std::sqrt(to_awaited_[row] / to_labelled_[row]);
+  if (std::isinf(to_awaited_[row])) return 1;
+  return to_awaited_[row] >= to_labelled(row) ? 1 : std::sqrt(to_awaited_[row] / to_labelled(row));
 }
 
-double Spacing::isolation(std::size_t row) const {
-  const float square = std::min(to_labelled_[row], to_awaited_[row]);
+double Spacing::isolation(std::size_t row) {
+  const float square = std::min(to_labelled(row), to_awaited_[row]);
   return std::isfinite(square) ? std::sqrt(square) : 1;
 }
 
@@ -38,7 +44,7 @@ std::vector<float> Spacing::reach(std::span<const float> weights) {
   const auto squares = as_matrix(Rows::of(from_leading_, rows_.count));
   Eigen::RowVectorXf sums = Eigen::RowVectorXf::Zero(squares.cols());
   for (Eigen::Index row = 0; row < squares.rows(); ++row) {
-    const float gap = std::min(to_labelled_[row], to_awaited_[row]);
+    const float gap = std::min(to_labelled(row), to_awaited_[row]);
     if (gap > 1e-12F) sums.array() += weights[row] * (1 - squares.row(row).array() * (1 / gap)).max(0.0F);
   }
   return {sums.begin(), sums.end()};

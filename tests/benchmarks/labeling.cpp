@@ -1,12 +1,15 @@
 // The labeling planner's kernels, and a campaign's step through the library and the service.
 #include <algorithm>
+#include <chrono>
+#include <fstream>
 #include <iterator>
 
 #include <fmt/format.h>
 
+#include "orchestrator/formats/model_file.hpp"
 #include "planner/labeling/beliefs.hpp"
 #include "planner/labeling/information.hpp"
-#include "planner/labeling/trainer.hpp"
+#include "planner/labeling/label_history.hpp"
 #include "planner/numeric/parallel.hpp"
 #include "tests/benchmarks/benchmark.hpp"
 #include "tests/orchestrator/served_lab.hpp"
@@ -85,19 +88,134 @@ std::string pool_table(const test::MadeUpPool& pool, std::size_t labelled) {
   return table;
 }
 
+/// A served study "s" of a made-up pool, whose first items came with their labels.
+struct ServedPool : test::ServedLab {
+  ServedPool(std::size_t items, std::size_t labelled, const api::RequestsSpec& requests = {})
+      : pool(twisted_pool(items)), table(pool_table(pool, labelled)) {
+    create("s", requests);
+  }
+
+  void create(const std::string& name, const api::RequestsSpec& requests = {}) {
+    client->call(api::CreateStudy{api::to_document(api::LabelingSpec{name, {{"0", "1"}}, {}, {}, requests})});
+    client->call(name, api::ImportItems{{table}});
+  }
+
+  std::string label(const std::string& item, bool wrong = false) const {
+    return std::to_string(pool.labels[std::stoul(item)] ^ static_cast<int>(wrong));
+  }
+
+  void step(const std::string& by = "", bool wrong = false) {
+    const api::Request request = client->call("s", api::Ask{.by = by}).requests.at(0);
+    client->call("s", api::Tell{.request = request.id, .by = by, .label = label(request.item->item, wrong)});
+  }
+
+  test::MadeUpPool pool;
+  std::string table;
+};
+
 template <std::size_t kItems, std::size_t kLabels>
 void labeling_step_over_http(Stopwatch& watch) {
-  test::ServedLab served;
-  const test::MadeUpPool pool = twisted_pool(kItems);
-  served.client->post("studies",
-                      {{"name", "s"}, {"kind", "labeling"}, {"labels", {{"classes", Json::array({"0", "1"})}}}});
-  served.client->call({"POST", "studies/s/items", {}, pool_table(pool, kLabels), "text/csv"});
-  watch.time(15, [&] {
-    const Json request = served.client->post("studies/s/ask")["requests"][0];
-    const int label = pool.labels[std::stoul(request["item"].get<std::string>())];
-    served.client->post("studies/s/tell", {{"request", request["id"]}, {"label", std::to_string(label)}});
+  ServedPool served(kItems, kLabels);
+  served.table = {};
+  watch.time(15, [&] { served.step(); });
+  served.stop();
+}
+
+constexpr std::size_t kManyLabels = 100'000;
+
+/// Enough steps to take in the work that is done only now and then.
+void time_with_tail(Stopwatch& watch, const std::function<void()>& step) {
+  std::vector<double> times_ms;
+  watch.time(1000, [&] {
+    const auto start = std::chrono::steady_clock::now();
+    step();
+    times_ms.push_back(std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
+  });
+  std::ranges::sort(times_ms);
+  watch.remark = fmt::format("99 in 100 within {:.0f} ms, the slowest {:.0f} ms",
+                             times_ms[times_ms.size() * 99 / 100 - 1], times_ms.back());
+}
+
+/// Each step undoes a label, recent or old by turns, and then asks and tells.
+void steps_after_undo(Stopwatch& watch) {
+  ServedPool served(2 * kManyLabels, kManyLabels);
+  served.step();
+  std::int64_t steps = 0;
+  time_with_tail(watch, [&] {
+    served.client->call("s", ++steps % 2 == 0 ? api::Undo{.sample = 97 * steps} : api::Undo{});
+    served.step();
   });
   served.stop();
+}
+
+/// Three labelers overlap and are often wrong, and one in four steps also contradicts an old label.
+void steps_of_disagreeing_labelers(Stopwatch& watch) {
+  ServedPool served(2 * kManyLabels, kManyLabels, {.overlap = 2});
+  served.step();
+  planner::Random random(1);
+  std::size_t steps = 0;
+  time_with_tail(watch, [&] {
+    if (++steps % 4 == 0) {
+      const std::string item = std::to_string(97 * steps);
+      served.client->call("s", api::Tell{.by = "checker", .label = served.label(item, true), .item = item});
+    }
+    served.step(fmt::format("labeler-{}", steps % 3), random.chance(0.4));
+  });
+  served.stop();
+}
+
+/// The checkpoint is 250 labels old, as it is on average.
+void command_with_no_service(Stopwatch& watch, const std::string& command) {
+  ServedPool served(2 * kManyLabels, planner::last_full_fit(kManyLabels * 11 / 10));
+  served.step();
+  served.stop();
+  served.start();
+  std::size_t item = served.pool.labels.size();
+  for (int told = 0; told < 250; ++told) {
+    const std::string id = std::to_string(--item);
+    served.client->call("s", api::Tell{.label = served.label(id), .item = id});
+  }
+  served.stop();
+  watch.time(7, [&] {
+    std::vector<std::string> arguments{command, "s", "--db", served.file};
+    const std::string id = std::to_string(--item);
+    if (command == "tell") arguments.insert(arguments.end(), {"--item", id, "--label", served.label(id)});
+    const test::Finished finished = test::run(test::leadline(arguments));
+    if (finished.status != 0) throw std::runtime_error(finished.err);
+  });
+}
+
+double resident_mb(pid_t process) {
+  std::ifstream status(fmt::format("/proc/{}/status", process));
+  std::string word;
+  while (status >> word && word != "VmRSS:") continue;
+  double kilobytes = 0;
+  status >> kilobytes;
+  return kilobytes / 1024;
+}
+
+void hundred_finished_studies(Stopwatch& watch) {
+  ServedPool served(20'000, 2000);
+  int studies = 0;
+  watch.time(100, [&] {
+    const std::string name = fmt::format("done-{}", ++studies);
+    served.create(name);
+    served.client->call(name, api::Ask{});
+    served.client->call(name, api::Finish{});
+    served.client->call(name, api::Predict{.features = {{std::vector<double>(served.pool.width)}}});
+  });
+  watch.remark = fmt::format("each; the service then holds {:.0f} MB", resident_mb(served.process->id()));
+  served.stop();
+}
+
+template <std::size_t kLabels>
+void load_exported_model(Stopwatch& watch) {
+  ServedPool served(2 * kLabels, kLabels);
+  const api::File exported = served.client->call("s", api::Export{api::ExportFormat::kModel});
+  served.stop();
+  const std::string file = served.folder.write("model.json", exported.bytes);
+  watch.time(7, [&] { load_model(file); });
+  watch.remark = fmt::format("{:.1f} MB", static_cast<double>(exported.bytes.size()) / 1e6);
 }
 
 const std::array kLabelingRows = {
@@ -120,6 +238,15 @@ const std::array kLabelingRows = {
         [](Stopwatch& watch) { time_learner<100'000, 300>(watch, Work::kPredict); }),
     Row("http/labeling-step/100k-items-300-labels", labeling_step_over_http<100'000, 300>),
     Row("http/labeling-step/1m-items-10k-labels", labeling_step_over_http<1'000'000, 10'000>),
+    Row("http/labeling-step/after-undo-100k-labels", steps_after_undo),
+    Row("http/labeling-step/disagreeing-100k-labels", steps_of_disagreeing_labelers),
+    Row("http/finished-studies/100-of-2k-labels", hundred_finished_studies),
+    Row("cli/ask/100k-labels", [](Stopwatch& watch) { command_with_no_service(watch, "ask"); }),
+    Row("cli/tell/100k-labels", [](Stopwatch& watch) { command_with_no_service(watch, "tell"); }),
+    Row("cli/status/100k-labels", [](Stopwatch& watch) { command_with_no_service(watch, "status"); }),
+    Row("library/load-model/300-labels", load_exported_model<300>),
+    Row("library/load-model/10k-labels", load_exported_model<10'000>),
+    Row("library/load-model/100k-labels", load_exported_model<100'000>),
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "orchestrator/formats/table/measurements.hpp"
 #include "orchestrator/formats/table/pool.hpp"
+#include "orchestrator/loop/stored_events.hpp"
 #include "planner/numeric/random.hpp"
 #include "tests/benchmarks/benchmark.hpp"
 #include "tests/orchestrator/served_lab.hpp"
@@ -12,11 +13,11 @@
 namespace leadline::bench {
 namespace {
 
-Json default_calibration(const std::string& name = "s") {
+std::string default_calibration(const std::string& name = "s") {
   Json study = test::calibration_study(
       R"({"planner": null, "camera": {"source": "simulated", "curve": "tof", "render": false}})");
   study["name"] = name;
-  return study;
+  return study.dump();
 }
 
 std::string sweep_table(int rows) {
@@ -29,15 +30,13 @@ std::string sweep_table(int rows) {
   return table;
 }
 
-void place_board(Operations& lab) {
-  lab.post("studies/s/capture", {{"request", lab.post("studies/s/ask")["requests"][0]["id"]}});
-}
+void place_board(Operations& lab) { lab.call("s", api::CapturePlacement{lab.call("s", api::Ask{}).requests.at(0).id}); }
 
 template <int kPlacements>
 void calibration_step_over_http(Stopwatch& watch) {
   test::ServedLab served;
-  served.client->post("studies", default_calibration());
-  served.client->call({"POST", "studies/s/import", {}, sweep_table(kPlacements - 7), "text/csv"});
+  served.client->call(api::CreateStudy{default_calibration()});
+  served.client->call("s", api::ImportMeasurements{{sweep_table(kPlacements - 7)}});
   watch.time(15, [&] { place_board(*served.client); });
   served.stop();
 }
@@ -47,7 +46,7 @@ template <int kPlacements>
 void time_command(Stopwatch& watch, std::vector<std::string> arguments) {
   const test::TempFolder folder;
   const std::string file = folder / "lab.db";
-  Lab({file}).post("studies", default_calibration());
+  Lab({file}).call(api::CreateStudy{default_calibration()});
   test::run(test::leadline({"import", "s", folder.write("sweep.csv", sweep_table(kPlacements)), "--db", file}));
   if (arguments.back().starts_with("out.")) arguments.back() = folder / arguments.back();
   arguments.insert(arguments.end(), {"--db", file});
@@ -59,7 +58,7 @@ void time_command(Stopwatch& watch, std::vector<std::string> arguments) {
 template <int kRows>
 void import_and_fit(Stopwatch& watch) {
   test::ServedLab served;
-  served.client->post("studies", default_calibration());
+  served.client->call(api::CreateStudy{default_calibration()});
   const std::string table = served.folder.write("sweep.csv", sweep_table(kRows));
   served.stop();
   watch.time(1, [&] {
@@ -74,23 +73,24 @@ void first_request_of_a_big_lab(Stopwatch& watch) {
   served.stop();
   {
     db::LabFile file(served.file);
-    std::vector<db::Entry> entries;
+    std::vector<Entry> entries;
     for (const TablePlacement& row : read_measurements(table, "sweep")) {
-      entries.push_back({.kind = db::Kind::kSample,
-                         .sample = std::ssize(entries) + 1,
-                         .true_mm = row.true_mm,
-                         .reading_mm = row.readings_mm.front(),
-                         .readings = 1});
+      entries.push_back({event::Told{.sample = std::ssize(entries) + 1,
+                                     .answer = event::Placement{row.true_mm, row.readings_mm.front()}}});
     }
+    const db::Commit commit{.rows = std::ssize(entries),
+                            .write = [&](std::int64_t index, db::RowWriter& row) { write_entry(entries[index], row); },
+                            .summary = {.samples = std::ssize(entries)}};
     for (int study = 0; study < 1000; ++study) {
       const std::string name = fmt::format("cam-{}", study);
-      file.add_study({.name = name, .kind = "calibration", .spec = default_calibration(name).dump()}, entries);
+      file.add_study({.name = name, .kind = "calibration", .spec = default_calibration(name), .state = "active"},
+                     commit);
     }
   }
   watch.time(3, [&] {
     served.start();
-    served.client->get("studies");
-    served.client->post("studies/cam-500/ask");
+    served.client->call(api::ListStudies{});
+    served.client->call("cam-500", api::Ask{});
   });
   watch.remark = "start, list and ask";
   served.stop();
@@ -102,20 +102,19 @@ void sixteen_labelers(Stopwatch& watch) {
   const std::string table = test::read_file(mugs);
   const PoolTable truth = read_pool(table, "mug.csv", {});
   test::ServedLab served;
-  Json study = test::labeling_study(R"({"planner": null})");
-  served.client->post("studies", study);
+  served.client->call(api::CreateStudy{test::labeling_study(R"({"planner": null})").dump()});
   std::string unlabelled;  // The label is the last column.
   std::istringstream lines(table);
   for (std::string line; std::getline(lines, line);) unlabelled += line.substr(0, line.rfind(',')) + "\n";
-  served.client->call({"POST", "studies/s/items", {}, unlabelled, "text/csv"});
+  served.client->call("s", api::ImportItems{{unlabelled}});
 
   constexpr int kLabelsEach = 50;
   const auto label = [&] {
     Client client(served.address);
     for (int done = 0; done < kLabelsEach; ++done) {
-      const Json request = client.post("studies/s/ask")["requests"][0];
-      const auto row = std::ranges::find(truth.ids, request["item"].get<std::string>()) - truth.ids.begin();
-      client.post("studies/s/tell", {{"request", request["id"]}, {"label", truth.labels[row]}});
+      const api::Request request = client.call("s", api::Ask{}).requests.at(0);
+      const auto row = std::ranges::find(truth.ids, request.item->item) - truth.ids.begin();
+      client.call("s", api::Tell{.request = request.id, .label = std::to_string(truth.labels[row])});
     }
   };
   watch.time(1, [&] {
