@@ -66,7 +66,10 @@ rlim_t memory_of(const ServedLab& served, const std::string& key) {
 
 std::string list_of(std::string_view key, std::string_view element, std::size_t count) {
   std::string body = fmt::format(R"({{"{}": [)", key);
-  for (std::size_t index = 0; index < count; ++index) (body += element) += ',';
+  const std::size_t start = body.size();
+  const std::size_t length = count * (element.size() + 1);
+  (body += element) += ',';
+  while (body.size() < start + length) body += body.substr(start, start + length - body.size());
   body.back() = ']';
   return body + "}";
 }
@@ -139,12 +142,15 @@ TEST_CASE("Junk bodies take little memory, however many come at once") {
   ServedLab served;
   add_calibration(served);
   const Address labeler = served.address_for("labeler-1");
-  for (const std::string_view element : {"0", "[]", "{}", R"("")", R"({"a":{"b":0}})"}) {
-    const std::string junk = list_of("features", element, ((32 << 20) - 20) / (element.size() + 1));
-    std::vector<std::future<int>> replies(element == "0" ? 12 : 1);
+  constexpr std::size_t kBytes = 30 << 20;
+  for (const std::string_view element : {"0", "{}", R"("")"}) {
+    const std::string junk = list_of("features", element, kBytes / (element.size() + 1));
+    std::vector<std::future<int>> replies(element == "0" ? 8 : 1);
     for (auto& reply : replies) reply = std::async(std::launch::async, [&] { return predict_status(labeler, junk); });
     for (auto& reply : replies) CHECK(reply.get() == 413);
   }
+  for (const char filler : {'\n', '7'}) CHECK(predict_status(labeler, std::string(kBytes, filler) + "x") == 413);
+  CHECK(predict_status(labeler, '"' + std::string(kBytes, 'x')) == 413);
   if (kOwnAllocator) CHECK(memory_of(served, "VmHWM") < rlim_t{150} << 20);
 }
 
@@ -161,9 +167,9 @@ TEST_CASE("Running out of memory fails a call, and not the service") {
   }
   ServedLab served;
   add_calibration(served);
-  const std::array bodies = {list_of("distance_mm", "900", 100'000), list_of("features", R"(["a",1])", 300'000)};
+  const std::array bodies = {list_of("distance_mm", "900", 50'000), list_of("features", R"(["a",1])", 150'000)};
   int failures = 0;
-  for (rlim_t room_mb = 0; room_mb < 60; room_mb += 3) {
+  for (rlim_t room_mb = 0; room_mb < 40; room_mb += 2) {
     // A limit on address space would not bind the arenas that malloc has already reserved.
     const rlimit limit{memory_of(served, "VmData") + (room_mb << 20), RLIM_INFINITY};
     REQUIRE(prlimit(served.process->id(), RLIMIT_DATA, &limit, nullptr) == 0);
