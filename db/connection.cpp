@@ -106,6 +106,7 @@ void Connection::open_to_write(const JournalContents& journal) {
   // The switch changes a few bytes of the header, so it needs no rollback journal that could outlive the file.
   if (is_new_copy) database.exec("PRAGMA journal_mode = MEMORY");
   database.exec("PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 16777216");
+  if (is_new_copy) fs::remove(path() += "-journal");  // Exclusive locking leaves it behind, emptied.
   if (is_old) migrate(database, migrations());
 
   const auto count_pages = [](void* pages, sqlite3*, const char*, int count) {

@@ -1,6 +1,7 @@
 #include "db/disk/journal.hpp"
 
 #include <algorithm>
+#include <optional>
 
 #include <spdlog/spdlog.h>
 
@@ -47,25 +48,30 @@ void set_aside(const JournalContents& journal, const fs::path& path) {
                aside.string());
 }
 
-/// Where a journal of this file may lie, if the file was last held under another name.
-std::vector<fs::path> journals_left_behind(const Hold& hold) try {
+/// Whether `place` is a journal of the held file that the file at `former`, which may be its original, does not need.
+bool was_left_behind(const fs::path& place, const fs::path& former, const Hold& hold) {
+  if (access(place.c_str(), R_OK) != 0 || !fs::is_regular_file(place)) return false;
+  const JournalContents journal = read_journal(place);
+  if (!marks_match(journal, hold.file())) return false;
+  if (place != journal_of(former) || hold.file().is_at(former)) return true;
+  const OpenFile original(former, O_RDONLY | O_NONBLOCK);
+  return original ? !marks_match(journal, original) : errno == ENOENT;
+}
+
+/// The file's journal, if that stayed where the file was last held.
+std::optional<fs::path> journal_left_behind(const Hold& hold) try {
   SQLite::Database alone = open_without_journal(hold.file());
   alone.exec("PRAGMA writable_schema = ON");  // Reads a file that is shorter than its header says.
-  SQLite::Statement last(alone, "SELECT path, latest FROM journal_mark");
-  if (!last.executeStep()) return {};
+  SQLite::Statement last(alone, "SELECT path, latest FROM journal_mark WHERE path != ?");
+  last.bind(1, hold.path().string());
+  if (!last.executeStep()) return std::nullopt;
   const fs::path former = last.getColumn(0).getString();
-  if (former.empty() || former == hold.path()) return {};
-  if (hold.file().is_at(former)) return {journal_of(former)};
-  std::vector<fs::path> places = {set_aside_name(former, last.getColumn(1).getString())};
-  if (!file_id(journal_of(former))) return places;
-  // A copy must not take the journal of its original.
-  const OpenFile original(former, O_RDONLY | O_NONBLOCK);
-  if (original ? !marks_match(read_journal(journal_of(former)), original) : errno == ENOENT) {
-    places.push_back(journal_of(former));
+  for (const fs::path& place : {journal_of(former), set_aside_name(former, last.getColumn(1).getString())}) {
+    if (was_left_behind(place, former, hold)) return place;
   }
-  return places;
+  return std::nullopt;
 } catch (const SQLite::Exception&) {
-  return {};  // It is of format 1, or else damaged, which opening it will tell.
+  return std::nullopt;  // It is of format 1, or else damaged, which opening it will tell.
 }
 
 }  // namespace
@@ -83,23 +89,15 @@ JournalContents reunite_with_journal(const Hold& hold) {
     check_length(hold.file(), path);
     set_aside(journal, path);
   }
-  // A program that still reads the file of before must not share this one's index.
   const bool uses_journal = read_header(hold.file()).uses_journal;
-  if (journal.has_commits || !uses_journal) unlink(journal_index_of(path).c_str());
-  if (!uses_journal) return {};
-
-  for (const fs::path& place : journals_left_behind(hold)) {
-    if (!file_id(place)) continue;
-    journal = read_journal(place);
-    if (!marks_match(journal, hold.file())) continue;
-    unlink(journal_index_of(path).c_str());
-    link_or_copy(place, journal_of(path));
-    unlink(place.c_str());
-    spdlog::warn("{} was moved without its journal, which has now been fetched from {}.", path.string(),
-                 place.string());
-    return journal;
-  }
-  return {};
+  const std::optional<fs::path> left = uses_journal ? journal_left_behind(hold) : std::nullopt;
+  // A program that still reads the file of before must not share this one's index.
+  if (journal.has_commits || !uses_journal || left) unlink(journal_index_of(path).c_str());
+  if (!left) return {};
+  link_or_copy(*left, journal_of(path));
+  unlink(left->c_str());
+  spdlog::warn("{} was moved without its journal, which has now been fetched from {}.", path.string(), left->string());
+  return read_journal(journal_of(path));
 }
 
 }  // namespace leadline::db

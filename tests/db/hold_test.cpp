@@ -57,7 +57,7 @@ TEST_CASE_METHOD(LabFolder, "On NFS no other program shares the journal, and wit
     const OnFileSystem system(Locks::kNfs);
     LabFile file(lab);
     add_placements(file, 1);
-    CHECK_FALSE(fs::exists(folder / "lab.db-shm"));
+    CHECK(names_in(folder.path()) == std::set<std::string>{"lab.db", "lab.db-lock", "lab.db-wal"});
     CHECK_THROWS_WITH(SQLite::Database(lab).exec("SELECT * FROM samples"), Contains("locked"));
   }
   const OnFileSystem system(Locks::kNone);
