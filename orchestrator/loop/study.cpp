@@ -87,7 +87,7 @@ void Study::apply(const Entry& entry) {
   follow(entry);
   using enum api::EventType;
   const api::EventType type = entry.type();
-  if (count != history_.count() || type == kAmended) result_outdated_ = true;
+  if (count != history_.count() || type == kWithdrawal || type == kAmended) result_outdated_ = true;
   if (type == kSample || type == kWithdrawal || type == kResumed || type == kAmended || type == kAssessed) {
     review_due_ = true;
   }

@@ -88,6 +88,16 @@ TEST_CASE("One answer gives up a distance and all beyond it, and an unasked one 
   CHECK(bench.post("undo", {{"retake", true}})["requests"][0]["distance_mm"] == 2200);
 }
 
+TEST_CASE("A study that ended for want of reach goes on when that answer is undone") {
+  test::TestLab bench(
+      camera_study("s", R"({"camera": {"source": "simulated", "render": false}, "stop": {"tolerance_mm": 15}})"));
+  const Json given_up = bench.post("tell", {{"true_mm", 2000}, {"outcome", "unreachable"}, {"farther", true}});
+  while (bench.status()["state"] == "active") bench.post("capture", {{"request", bench.ask()["id"]}});
+  REQUIRE(bench.status()["verdict"] == "inconclusive");
+  bench.post("undo", {{"sample", given_up["sample"]}});
+  CHECK(bench.ask()["distance_mm"] >= 2000);
+}
+
 TEST_CASE("A long list of distances is answered as a short one is") {
   test::TestLab bench(camera_study("s"));
   test::Rig rig{planner::simulated_curve("tof", 1)};
