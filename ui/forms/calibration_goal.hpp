@@ -2,6 +2,7 @@
 
 #include "orchestrator/api/spec.hpp"
 #include "ui/forms/fields.hpp"
+#include "ui/widgets/controls.hpp"
 
 namespace leadline::ui {
 
@@ -17,6 +18,10 @@ class CalibrationGoal : public QWidget {
   api::CalibrationSpec applied_to(api::CalibrationSpec spec) const;
 
  private:
+  std::vector<api::Span> left_out() const;
+
+  LengthUnit unit_;
+  QLineEdit* left_out_ = text_field(tr("Leave out"), tr("Such as 1.2 m to 1.3 m; 2 m to 2.1 m"));
   MeasureField *min_, *max_, *tolerance_, *tolerance_percent_;
   CountField* budget_ = new CountField(tr("No limit"), 10'000);
 };

@@ -216,6 +216,13 @@ TEST_CASE_METHOD(Technician, "An inconclusive calibration says why, and goes on 
   press(Qt::Key_Return);
   wait_for("max_mm");
   CHECK(call("studies/cam")["max_mm"] == 3000);
+  fill("Up to", "3m");
+  fill("Leave out", "1,2 m");
+  press(Qt::Key_Return);
+  wait_for("Leave out: type a stretch");
+  enter("1,2 m to 130cm; 2,7m to 2,8m");
+  wait_for("2 of 30");
+  CHECK(call("studies/cam")["study"]["range"]["unreachable_mm"] == Json{{1200, 1300}, {2700, 2800}});
 }
 
 TEST_CASE_METHOD(Technician, "A reading is expected to differ from the tape by the origin offset") {
