@@ -85,7 +85,8 @@ void CampaignView::show_state(const api::Status& status) {
   halted_ = status.state != api::State::kActive || !robots.empty();
   pause_->setText(halted_ ? tr("Resume") : tr("Pause"));
   QStringList lines{joined({status.reason, summary::issue_text(status)}, " ")};
-  if (status.state == api::State::kFinished) lines.back() += tr(" To go on, press A and raise its budget or target.");
+  if (status.state == api::State::kFinished)
+    lines.back() += tr(" To go on past its budget or target, press A and raise them.");
   for (const summary::Banner& robot : robots) lines << qt(robot.headline + ". " + robot.detail);
   notice_->say(lines.join('\n').trimmed(), robots.empty() ? summary::Tone::kNeutral : summary::Tone::kBad);
 }

@@ -58,7 +58,7 @@ std::string stored_text(const api::Receipt& receipt, const LengthUnit& unit) {
 
 std::string given_up_text(double distance_mm, bool farther, const LengthUnit& unit) {
   const std::string distance = format_distance(distance_mm, unit);
-  return farther ? Wording::tr("{} and everything farther is given up, and no verdict will cover it.", distance)
+  return farther ? Wording::tr("{} and everything farther is given up, and will not be asked for.", distance)
                  : Wording::tr("{} will not be asked for again.", distance);
 }
 

@@ -27,7 +27,7 @@ dd { margin: 0 }
 .figures { display: flex; flex-wrap: wrap; gap: 12px; margin: 16px 0 }
 .figures div { flex: 1 1 160px; padding: 10px 14px; border: 1px solid #d5dbe3; border-radius: 6px }
 .figures dt { font-size: 12px }
-.figures dd { font-size: 21px; font-weight: 600 }
+.figures dd { font-size: 21px; font-weight: 600; white-space: nowrap }
 .facts div { display: grid; grid-template-columns: 220px 1fr; gap: 12px; padding: 2px 0 }
 table { width: 100%; margin: 12px 0; border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums }
 th, td { padding: 4px 8px; text-align: left; border-bottom: 1px solid #e4e8ed }

@@ -47,7 +47,9 @@ void add_next_pick(chart::Chart& chart, const CalibrationDetails& details, const
 
 void add_given_up(chart::Chart& chart, const CalibrationDetails& details, const LengthUnit& unit, std::string name) {
   std::vector<api::Span> spans_mm = spec_of<api::CalibrationSpec>(details.settings).range.unreachable_mm;
-  for (const double mm : details.unreachable_mm) spans_mm.push_back({mm, mm});
+  for (const double mm : details.unreachable_mm) {
+    if (mm < details.unreachable_from_mm.value_or(INFINITY)) spans_mm.push_back({mm, mm});
+  }
   if (details.unreachable_from_mm) spans_mm.push_back({*details.unreachable_from_mm, INFINITY});
   if (spans_mm.empty()) return;
   chart::Stripes stripes{.name = std::move(name)};

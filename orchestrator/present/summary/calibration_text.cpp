@@ -24,8 +24,10 @@ Banner calibration_banner(const api::Status& status) {
 std::vector<Fact> calibration_figures(const api::Status& status) {
   std::vector<Fact> facts;
   if (const std::optional<api::CurveFigures>& figures = status.calibration.value().figures) {
-    facts = {{Wording::tr("Error before (RMS)"), size_text(figures->rms_before_mm)},
-             {Wording::tr("Expected after (RMS)"), size_text(figures->rms_after_mm)}};
+    facts.push_back({Wording::tr("Error before (RMS)"), size_text(figures->rms_before_mm)});
+    // The expectation is the model's own, which a fail has shown not to hold.
+    if (status.verdict != api::Verdict::kFail)
+      facts.push_back({Wording::tr("Expected after (RMS)"), size_text(figures->rms_after_mm)});
     if (figures->true_rms_after_mm) {
       facts.push_back({Wording::tr("Simulated truth"),
                        number_text(figures->true_rms_before_mm, 1) + " → " + size_text(figures->true_rms_after_mm)});
@@ -38,8 +40,8 @@ std::vector<Fact> calibration_figures(const api::Status& status) {
 std::vector<std::string> calibration_warnings(const api::Status& status) {
   const api::CalibrationStatus& calibration = status.calibration.value();
   std::vector<std::string> warnings;
-  // Once it has ended, its `verdict_reason` says this.
-  if (calibration.out_of_reach == true && calibration.verdict_reason.empty()) {
+  const bool explained = !calibration.verdict_reason.empty();
+  if (calibration.out_of_reach == true && !explained) {
     warnings.push_back(Wording::tr("The noise puts the tolerance out of reach."));
     if (calibration.supported_mm) {
       warnings.push_back(Wording::tr("The placements so far support {}.", size_text(calibration.supported_mm)));
@@ -51,7 +53,7 @@ std::vector<std::string> calibration_warnings(const api::Status& status) {
   if (figures.suspects > 0) {
     warnings.push_back(Wording::tr("Suspect placements, which do not bend the curve: {}.", figures.suspects));
   }
-  if (figures.drifted == true) {
+  if (figures.drifted == true && !explained) {
     warnings.push_back(
         Wording::tr("The camera drifted by {} mm while it was measured.", number_text(figures.drift_mm, 1, true)));
   }

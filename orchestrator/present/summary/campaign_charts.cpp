@@ -7,6 +7,9 @@ namespace {
 
 using Ticks = chart::Axis::Ticks;
 
+/// A frequency among fewer items is mostly chance.
+constexpr std::int64_t kFewestInBin = 5;
+
 chart::Values as_values(const auto& numbers) { return {numbers.begin(), numbers.end()}; }
 
 }  // namespace
@@ -45,11 +48,12 @@ chart::Chart reliability_chart(std::span<const api::ReliabilityBin> bins) {
   chart::Bars shares{.name = Wording::tr("Share of items"), .ink = chart::Ink::kSky, .width = 0.03};
   for (const api::ReliabilityBin& bin : bins) {
     if (bin.count == 0) continue;
+    shares.x.push_back(bin.confidence);
+    shares.y.push_back(bin.count / rows);
+    if (bin.count < kFewestInBin) continue;
     observed.x.push_back(bin.confidence);
     observed.y.push_back(bin.frequency);
-    shares.y.push_back(bin.count / rows);
   }
-  shares.x = observed.x;
   chart.layers = {shares, chart::Line{Wording::tr("Ideal"), {0, 1}, {0, 1}, chart::Ink::kGrey, true}, observed,
                   chart::Points{"", observed.x, observed.y, chart::Ink::kBlue}};
   return chart;

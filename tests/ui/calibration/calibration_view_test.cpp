@@ -225,6 +225,15 @@ TEST_CASE_METHOD(Technician, "An inconclusive calibration says why, and goes on 
   CHECK(call("studies/cam")["study"]["range"]["unreachable_mm"] == Json{{1200, 1300}, {2700, 2800}});
 }
 
+TEST_CASE_METHOD(Technician, "A frozen camera fails with its cause, and no correction is promised") {
+  start({{"source", "manual"}});
+  for (const int true_mm : {600, 1400, 2200, 2900})
+    call("studies/cam/tell", {{"true_mm", true_mm}, {"reading_mm", 1500}});
+  wait_for("✗ Fail");
+  wait_for(qt(call("studies/cam")["verdict_reason"]));
+  CHECK_THAT(screen().toStdString(), !Catch::Contains("Expected after"));
+}
+
 TEST_CASE_METHOD(Technician, "A reading is expected to differ from the tape by the origin offset") {
   start({{"source", "manual"}, {"origin_offset_mm", 500}});
   REQUIRE(asked_mm() == 1500);
@@ -270,7 +279,8 @@ TEST_CASE_METHOD(Technician, "A simulated operator runs a table camera to the en
   asked_mm();
   CHECK(all<DepthView>().empty());
   press(Qt::Key_S);
-  wait_for("Error before (RMS)\n4");
+  wait_for("Error before (RMS)");
+  CHECK(call("studies/cam")["rms_before_mm"].get<double>() == Approx(41).margin(3));
   CHECK(call("studies/cam")["samples"] == 4);
 }
 
