@@ -8,6 +8,10 @@
 
 namespace leadline::planner {
 
+int likeliest_class(std::span<const double> probabilities) {
+  return static_cast<int>(std::ranges::max_element(probabilities) - probabilities.begin());
+}
+
 void ClassTally::add(const ClassPredictions& predictions) {
   std::array<double, 512> of_truth;
   for (std::size_t first = 0; first < predictions.rows(); first += of_truth.size()) {

@@ -20,6 +20,9 @@ struct ClassPredictions {
   }
 };
 
+/// The first, if several tie.
+int likeliest_class(std::span<const double> probabilities);
+
 /// A probability of exactly 0 counts as this, so that one sure mistake does not make the NLL infinite.
 inline constexpr double kZeroProbability = 1e-15;
 

@@ -5,14 +5,17 @@
 
 namespace leadline::planner {
 
+double wilson_bound(double share, double trials, double z) {
+  const double centre = trials * share + z * z / 2;
+  const double bound = (centre + z * std::sqrt(trials * share * (1 - share) + z * z / 4)) / (trials + z * z);
+  return z < 0 ? std::clamp(bound, 0.0, share) : std::clamp(bound, share, 1.0);
+}
+
 Proportion proportion(std::size_t successes, std::size_t trials) {
   if (trials == 0) return {};
-  constexpr double kZ = 1.959963984540054;
   const auto n = static_cast<double>(trials);
   const double share = static_cast<double>(successes) / n;
-  const double centre = (n * share + kZ * kZ / 2) / (n + kZ * kZ);
-  const double half_width = kZ * std::sqrt(n * share * (1 - share) + kZ * kZ / 4) / (n + kZ * kZ);
-  return {trials, share, std::clamp(centre - half_width, 0.0, share), std::clamp(centre + half_width, share, 1.0)};
+  return {trials, share, wilson_bound(share, n, -kZ95), wilson_bound(share, n, kZ95)};
 }
 
 }  // namespace leadline::planner

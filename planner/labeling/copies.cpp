@@ -136,8 +136,7 @@ std::vector<std::uint32_t> join_known_groups(std::span<const std::uint32_t> copi
   return numbered(sets, copies.size());
 }
 
-}  // namespace
-
+/// The distance within which rows are near copies.
 float copy_radius(Rows pool) {
   constexpr std::size_t kProbes = 63;
   if (pool.count < 3) return 0;
@@ -149,7 +148,8 @@ float copy_radius(Rows pool) {
   return distances[kProbes / 2] / kCopyContrast;
 }
 
-std::vector<std::uint32_t> group_within(Rows rows, float radius, std::size_t largest, std::span<const int> labels) {
+/// Groups the rows that are chained by steps within `radius`.
+std::vector<std::uint32_t> group_within(Rows rows, float radius, std::span<const int> labels) {
   constexpr std::size_t kTrees = 6;
   std::vector<std::vector<std::pair<std::uint32_t, std::uint32_t>>> pairs(kTrees);
   parallel_for(kTrees, [&](std::size_t tree) { pairs[tree] = close_pairs(rows, radius, Random(tree)); });
@@ -164,11 +164,13 @@ std::vector<std::uint32_t> group_within(Rows rows, float radius, std::size_t lar
   RowSets copies(rows.count);
   if (!groups_are_classes(chain, labels)) {
     for (std::size_t row = 0; row < rows.count; ++row) {
-      if (sizes[chain[row]] <= largest) copies.union_set(row, chains.find_set(row));
+      if (sizes[chain[row]] <= most_copies(rows.count)) copies.union_set(row, chains.find_set(row));
     }
   }
   return numbered(copies, rows.count);
 }
+
+}  // namespace
 
 std::vector<std::uint32_t> group_near_copies(Rows raw, std::span<const std::uint32_t> known_groups,
                                              std::span<const int> labels) {
@@ -179,7 +181,7 @@ std::vector<std::uint32_t> group_near_copies(Rows raw, std::span<const std::uint
   std::vector<float> values;
   Scaling::of(raw).append(raw.values(), values);
   const Rows rows = Rows::of(values, raw.width);
-  const std::vector<std::uint32_t> copies = group_within(rows, copy_radius(rows), most_copies(rows.count), labels);
+  const std::vector<std::uint32_t> copies = group_within(rows, copy_radius(rows), labels);
 
   return known_groups.empty() ? copies : join_known_groups(copies, known_groups);
 }

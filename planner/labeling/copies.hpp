@@ -19,11 +19,4 @@ namespace leadline::planner {
 std::vector<std::uint32_t> group_near_copies(Rows raw, std::span<const std::uint32_t> known_groups = {},
                                              std::span<const int> labels = {});
 
-/// The distance within which standardised rows of `pool` are near copies.
-float copy_radius(Rows pool);
-
-/// Groups, numbered as above, of standardised rows that are chained by steps within `radius`. A chain of more than
-/// `largest` rows is a dense part of the pool, and is not a group.
-std::vector<std::uint32_t> group_within(Rows rows, float radius, std::size_t largest, std::span<const int> labels);
-
 }  // namespace leadline::planner

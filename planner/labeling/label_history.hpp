@@ -46,12 +46,12 @@ class LabelHistory {
 
   /// Of the labels that stand.
   [[nodiscard]] std::size_t count() const { return count_; }
+  [[nodiscard]] bool has_label(std::size_t item) const { return item < entries_.size() && entries_[item] != kNoEntry; }
   const Syllabus& syllabus();
 
  private:
   static constexpr std::uint32_t kNoEntry = -1;
 
-  [[nodiscard]] bool has_label(std::size_t item) const { return item < entries_.size() && entries_[item] != kNoEntry; }
   /// Drops the withdrawn entries, and has the model fitted on the first `fitted` of the rest.
   void start_edition(std::size_t fitted);
 

@@ -19,7 +19,6 @@ namespace {
 
 /// How many of the next `count` picks should explore instead of following the model, when `asked` have gone before.
 std::size_t explorations(const Examples& examples, std::size_t asked, std::size_t count) {
-  constexpr std::size_t kFewestLabelsToGuide = 10;
   constexpr std::size_t kLongestSearch = 1000;
   std::bitset<kMaxClasses> seen;
   for (const int label : examples.labels) seen.set(label);
@@ -135,6 +134,20 @@ std::optional<double> Learner::r_hat() { return state_->trainer.model().r_hat();
 
 std::vector<float> Learner::probabilities(std::span<const float> rows) {
   return predict_probabilities(state_->trainer.model(), state_->pool.scaling(), rows);
+}
+
+Snapshot Learner::snapshot(std::size_t sampled) {
+  State& state = *state_;
+  Snapshot snapshot{.options = state.options,
+                    .scaling = state.pool.scaling(),
+                    .examples = state.trainer.examples(),
+                    .items = state.trainer.labelled_items()};
+  for (const std::size_t item : state.pool.sample(sampled, [](std::size_t) { return true; },
+                                                  Random(state.options.seed).fork(3))) {
+    if (!state.trainer.has_label(item)) snapshot.scaling.append(state.pool.raw(item), snapshot.unlabelled);
+    snapshot.scaling.append(state.pool.raw(item), snapshot.sample);
+  }
+  return snapshot;
 }
 
 SavedClassifier Learner::save() {

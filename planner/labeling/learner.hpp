@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "planner/labeling/predictor.hpp"
+#include "planner/labeling/snapshot.hpp"
 
 namespace leadline::planner {
 
@@ -86,6 +87,9 @@ class Learner {
 
   /// For `mcmc`: how well its chains agreed at the last full fit. Under 1.1 is good.
   std::optional<double> r_hat();
+
+  /// With a sample of up to `sampled` items. Fits nothing, and is valid until the next change.
+  Snapshot snapshot(std::size_t sampled);
 
   /// All that a `Predictor` needs to answer exactly as `predict` does now. If withdrawn labels have left
   /// traces, it is instead fitted as if they had never been given.

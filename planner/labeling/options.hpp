@@ -18,6 +18,9 @@ struct LabelingOptions {
 /// More would make the members' probabilities for a set of candidates take gigabytes.
 inline constexpr std::size_t kMaxClasses = 256;
 
+/// Until then, picks are drawn by lot.
+inline constexpr std::size_t kFewestLabelsToGuide = 10;
+
 std::vector<std::string_view> labeling_model_names();
 std::vector<std::string_view> labeling_rule_names();
 

@@ -98,6 +98,15 @@ Examples Trainer::first_entries(std::size_t count) {
   return first_examples({Rows::of(progress_.rows, pool_.width()), history_.syllabus().labels, options_.classes}, count);
 }
 
+std::vector<std::size_t> Trainer::labelled_items() {
+  const LabelHistory::Syllabus& syllabus = history_.syllabus();
+  std::vector<std::size_t> items;
+  for (std::size_t entry = 0; entry < syllabus.items.size(); ++entry) {
+    if (!syllabus.withdrawn[entry]) items.push_back(syllabus.items[entry]);
+  }
+  return items;
+}
+
 Examples Trainer::examples() {
   const LabelHistory::Syllabus& syllabus = refresh();
   const Examples entries = first_entries(syllabus.items.size());

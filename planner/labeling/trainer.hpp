@@ -31,7 +31,10 @@ class Trainer {
   void remove_label(std::size_t item) { history_.remove(item); }
   void replace_item(std::size_t item, std::span<const float> features);
   [[nodiscard]] std::size_t labels() const { return history_.count(); }
+  [[nodiscard]] bool has_label(std::size_t item) const { return history_.has_label(item); }
 
+  /// The item of each of `examples`.
+  std::vector<std::size_t> labelled_items();
   /// The labels that stand, oldest first. Valid until the next change.
   Examples examples();
   const Classifier& model();

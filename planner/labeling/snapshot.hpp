@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "planner/labeling/classifier.hpp"
+#include "planner/labeling/options.hpp"
+#include "planner/labeling/scaling.hpp"
+
+namespace leadline::planner {
+
+/// What a learner knows, from which stand-ins for its model can be fitted. Rows are standardised and row-major.
+struct Snapshot {
+  LabelingOptions options;
+  Scaling scaling;
+  Examples examples;
+  std::vector<std::size_t> items;  ///< The item of each example.
+  std::vector<float> sample;       ///< Spread evenly over the whole pool.
+  std::vector<float> unlabelled;   ///< The part of `sample` that has no label.
+};
+
+}  // namespace leadline::planner
