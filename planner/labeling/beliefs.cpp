@@ -1,6 +1,7 @@
 #include "planner/labeling/beliefs.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "planner/labeling/matrix.hpp"
 #include "planner/numeric/elementwise.hpp"
@@ -82,6 +83,22 @@ void recentre(Beliefs& beliefs, const Beliefs& target) {
     moved = (values * given.array()).colwise().sum();
     values += received.array().rowwise() * moved.array() - values * given.array();
   }
+}
+
+Beliefs sharpened(Beliefs beliefs, float sharpness, std::span<const float> shares) {
+  const float floor = 0.004F / static_cast<float>(beliefs.classes);
+  for (float& value : beliefs.values) value += floor;
+  log_in_place(beliefs.values);
+  for (std::size_t label = 0; label < beliefs.classes; ++label) {
+    const float offset = (1 - sharpness) * std::log(shares[label]);
+    for (float& value : std::span(beliefs.of(0, label), beliefs.rows)) value = value * sharpness + offset;
+  }
+  softmax(beliefs);
+  return beliefs;
+}
+
+bool are_class_shares(std::span<const float> shares, std::size_t classes) {
+  return shares.size() == classes && std::ranges::all_of(shares, [](float share) { return share > 0 && share < 2; });
 }
 
 void softmax(Beliefs& logits) {

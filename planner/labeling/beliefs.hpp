@@ -25,6 +25,13 @@ void normalise(Beliefs& beliefs);
 /// Moves the members as little as will make their average `target`, which has one member.
 void recentre(Beliefs& beliefs, const Beliefs& target);
 
+/// Raises one member's probabilities, over the classes' `shares`, to a power: at zero, only the shares are left. Rules
+/// no class out.
+Beliefs sharpened(Beliefs beliefs, float sharpness, std::span<const float> shares);
+
+/// Whether stored `shares` will do for `sharpened`.
+bool are_class_shares(std::span<const float> shares, std::size_t classes);
+
 /// Turns each member's logits into probabilities.
 void softmax(Beliefs& logits);
 

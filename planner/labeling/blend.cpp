@@ -2,17 +2,17 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "planner/labeling/beliefs.hpp"
 #include "planner/numeric/archive.hpp"
-#include "planner/numeric/elementwise.hpp"
 
 namespace leadline::planner {
 namespace {
 
 struct Recipe {
   float second_share = 0;
-  float sharpness = 1;  ///< The power to which probabilities are raised.
+  float sharpness = 1;  ///< About the labels' class shares.
 };
 
 void mix_in(Beliefs& beliefs, const Beliefs& other, float share) {
@@ -21,14 +21,13 @@ void mix_in(Beliefs& beliefs, const Beliefs& other, float share) {
   }
 }
 
-/// Raises probabilities to a power, and rules no class out.
-Beliefs sharpened(Beliefs beliefs, float sharpness) {
-  const float floor = 0.004F / static_cast<float>(beliefs.classes);
-  for (float& value : beliefs.values) value += floor;
-  log_in_place(beliefs.values);
-  for (float& value : beliefs.values) value *= sharpness;
-  softmax(beliefs);
-  return beliefs;
+/// Of the labels, with one more of each class so that none is ruled out.
+std::vector<float> label_shares(const Examples& examples) {
+  std::vector<float> shares(examples.classes, 1);
+  if (examples.even_classes) return shares;
+  for (const int label : examples.labels) ++shares[label];
+  for (float& share : shares) share /= static_cast<float>(examples.labels.size() + examples.classes);
+  return shares;
 }
 
 double log_likelihood(const Beliefs& beliefs, std::span<const int> labels) {
@@ -38,8 +37,14 @@ double log_likelihood(const Beliefs& beliefs, std::span<const int> labels) {
 }
 
 /// The posterior mean over a grid of recipes. The prior favours equal shares and no sharpening.
-Recipe best_recipe(const std::vector<HeldOut>& held_out, std::span<const int> labels) {
+Recipe best_recipe(const std::vector<HeldOut>& held_out, std::span<const int> labels,
+                   std::span<const float> class_shares) {
   constexpr double kLogSharpnessDeviation = 0.3;
+  // Flattening leads to the class shares. The more uneven they are, the likelier that little else is known.
+  const double unevenness =
+      double{std::ranges::max(class_shares)} / std::reduce(class_shares.begin(), class_shares.end()) -
+      1 / static_cast<double>(class_shares.size());
+  const double flattening_deviation = kLogSharpnessDeviation + 2 * unevenness;
   constexpr double kEvenness = 4;  // The share's prior is Beta(5, 5).
   const int shares = held_out.size() > 1 ? 10 : 1;
   std::vector<Recipe> recipes;
@@ -49,13 +54,14 @@ Recipe best_recipe(const std::vector<HeldOut>& held_out, std::span<const int> la
     Beliefs mixed = held_out.front().beliefs;
     mix_in(mixed, held_out.back().beliefs, share);
     const double optimism = std::lerp(held_out.front().optimism, held_out.back().optimism, share);
-    for (int notch = -5; notch <= 7; ++notch) {
+    for (int notch = unevenness > 0.1 ? -14 : -5; notch <= 7; ++notch) {
       const double log_sharpness = 0.16 * notch;
       recipes.push_back({share, static_cast<float>(std::exp(log_sharpness))});
       const double log_prior =
-          kEvenness * std::log(share * (1 - share)) - std::pow(log_sharpness / kLogSharpnessDeviation, 2) / 2;
-      log_posterior.push_back(log_prior + log_likelihood(sharpened(mixed, recipes.back().sharpness), labels) -
-                              optimism);
+          kEvenness * std::log(share * (1 - share)) -
+          std::pow(log_sharpness / (notch < 0 ? flattening_deviation : kLogSharpnessDeviation), 2) / 2;
+      log_posterior.push_back(
+          log_prior + log_likelihood(sharpened(mixed, recipes.back().sharpness, class_shares), labels) - optimism);
     }
   }
   const double peak = std::ranges::max(log_posterior);
@@ -92,7 +98,8 @@ class Blend final : public Classifier {
       const HeldOut all = parts_[part]->take_held_out();
       held_out[part] = {select_rows(all.beliefs, judged), all.optimism};
     }
-    recipe_ = best_recipe(held_out, labels);
+    class_shares_ = label_shares(examples);
+    recipe_ = best_recipe(held_out, labels, class_shares_);
   }
 
   void update(const Examples& examples, Random random) override {
@@ -105,13 +112,14 @@ class Blend final : public Classifier {
   }
 
   void save(ArchiveWriter& archive) const override {
-    archive(recipe_.second_share, recipe_.sharpness);
+    archive(recipe_.second_share, recipe_.sharpness, class_shares_);
     for (const auto& part : parts_) part->save(archive);
   }
 
   void load(ArchiveReader& archive, const FitShape& shape) override {
-    archive(recipe_.second_share, recipe_.sharpness);
-    require_sound(recipe_.second_share >= 0 && recipe_.second_share <= 1 && std::isnormal(recipe_.sharpness),
+    archive(recipe_.second_share, recipe_.sharpness, class_shares_);
+    require_sound(recipe_.second_share >= 0 && recipe_.second_share <= 1 && std::isnormal(recipe_.sharpness) &&
+                      are_class_shares(class_shares_, shape.classes),
                   "the weights of its parts are out of range");
     for (const auto& part : parts_) part->load(archive, shape);
   }
@@ -119,13 +127,14 @@ class Blend final : public Classifier {
   [[nodiscard]] Beliefs believe(Rows rows) const override {
     Beliefs beliefs = parts_.front()->believe(rows);
     if (parts_.size() > 1) mix_in(beliefs, parts_.back()->believe(rows), recipe_.second_share);
-    recentre(beliefs, sharpened(consensus(beliefs), recipe_.sharpness));
+    recentre(beliefs, sharpened(consensus(beliefs), recipe_.sharpness, class_shares_));
     return beliefs;
   }
 
  private:
   std::vector<std::unique_ptr<BlendPart>> parts_;
   Recipe recipe_;
+  std::vector<float> class_shares_;
 };
 
 }  // namespace

@@ -18,6 +18,8 @@ struct Examples {
   Rows rows;
   std::span<const int> labels;  ///< Each in [0, classes).
   std::size_t classes = 2;
+  /// Sharpen about even class shares, as the release did that wrote model files with no fit.
+  bool even_classes = false;
 };
 
 /// What a stored fit must agree with.

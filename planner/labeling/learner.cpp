@@ -51,12 +51,43 @@ struct Learner::State {
     return *limits;
   }
 
+  Snapshot snapshot(std::size_t sampled) {
+    Snapshot known{.options = options,
+                   .scaling = pool.scaling(),
+                   .examples = trainer.examples(),
+                   .items = trainer.labelled_items()};
+    for (const std::size_t item :
+         pool.sample(sampled, [](std::size_t) { return true; }, Random(options.seed).fork(3))) {
+      if (!trainer.has_label(item)) known.scaling.append(pool.raw(item), known.unlabelled);
+      std::ranges::copy(pool.raw(item), std::back_inserter(known.raw_sample));
+    }
+    known.scaling.append(known.raw_sample, known.sample);
+    return known;
+  }
+
+  const NewObjects& new_objects() {
+    if (objects_current) return objects;
+    std::vector<std::uint32_t> of_examples;
+    for (const std::size_t item : trainer.labelled_items()) of_examples.push_back(pool.group(item));
+    objects.recognise(trainer.examples().rows, of_examples);
+    if (!objects.descriptors.empty()) objects.calibrate(snapshot(1024), of_examples);
+    objects_current = true;
+    return objects;
+  }
+
+  void note_change() {
+    limits.reset();
+    objects_current = false;
+  }
+
   [[nodiscard]] Workload workload() const { return {options, pool.width(), trainer.labels()}; }
 
   LabelingOptions options;
   ItemPool pool;
   Trainer trainer;
   std::optional<AskLimits> limits;  ///< Until the next change.
+  NewObjects objects;
+  bool objects_current = false;
 };
 
 Learner::Learner(const LabelingOptions& options, std::size_t features) {
@@ -71,7 +102,7 @@ Learner::~Learner() = default;
 
 void Learner::add_items(std::vector<float> features, std::span<const std::uint32_t> groups) {
   state_->pool.add(std::move(features), groups);
-  state_->limits.reset();
+  state_->note_change();
 }
 
 std::size_t Learner::items() const { return state_->pool.size(); }
@@ -82,18 +113,18 @@ std::size_t Learner::add_stray(std::span<const float> features) { return state_-
 
 void Learner::replace_item(std::size_t item, std::span<const float> features) {
   state_->trainer.replace_item(item, features);
-  state_->limits.reset();
+  state_->note_change();
 }
 
 void Learner::add_label(ItemLabel label) {
   state_->check(label);
   state_->trainer.add_label(label.item, label.label);
-  state_->limits.reset();
+  state_->note_change();
 }
 
 void Learner::remove_label(std::size_t item) {
   state_->trainer.remove_label(item);
-  state_->limits.reset();
+  state_->note_change();
 }
 
 std::optional<std::string> Learner::checkpoint() { return state_->trainer.checkpoint(); }
@@ -126,29 +157,17 @@ std::vector<ItemPick> Learner::pick(const PickRequest& request) {
 }
 
 Predictions Learner::predict(std::span<const float> rows) {
-  return predict_rows(state_->trainer.model(), state_->trainer.examples(), state_->pool.scaling(), state_->ask_limits(),
-                      rows);
+  return predict_rows(state_->trainer.model(), state_->new_objects(), state_->trainer.examples(),
+                      state_->pool.scaling(), state_->ask_limits(), rows);
 }
 
 std::optional<double> Learner::r_hat() { return state_->trainer.model().r_hat(); }
 
 std::vector<float> Learner::probabilities(std::span<const float> rows) {
-  return predict_probabilities(state_->trainer.model(), state_->pool.scaling(), rows);
+  return predict_probabilities(state_->trainer.model(), state_->new_objects(), state_->pool.scaling(), rows);
 }
 
-Snapshot Learner::snapshot(std::size_t sampled) {
-  State& state = *state_;
-  Snapshot snapshot{.options = state.options,
-                    .scaling = state.pool.scaling(),
-                    .examples = state.trainer.examples(),
-                    .items = state.trainer.labelled_items()};
-  for (const std::size_t item : state.pool.sample(sampled, [](std::size_t) { return true; },
-                                                  Random(state.options.seed).fork(3))) {
-    if (!state.trainer.has_label(item)) snapshot.scaling.append(state.pool.raw(item), snapshot.unlabelled);
-    snapshot.scaling.append(state.pool.raw(item), snapshot.sample);
-  }
-  return snapshot;
-}
+Snapshot Learner::snapshot(std::size_t sampled) { return state_->snapshot(sampled); }
 
 SavedClassifier Learner::save() {
   State& state = *state_;
@@ -156,7 +175,10 @@ SavedClassifier Learner::save() {
   const auto traceless = state.trainer.has_unlearnt() ? train_classifier(state.options, examples) : nullptr;
   const Classifier& model = traceless ? *traceless : state.trainer.model();
   const AskLimits limits = traceless ? state.limits_of(model) : state.ask_limits();
-  const auto write_fit = [&](ArchiveWriter& archive) { model.save(archive); };
+  const auto write_fit = [&](ArchiveWriter& archive) {
+    model.save(archive);
+    state.new_objects().save(archive);
+  };
   return {.options = state.options,
           .centres = state.pool.scaling().centres,
           .gains = state.pool.scaling().gains,

@@ -29,12 +29,18 @@ Examples examples_of(const SavedClassifier& saved) {
   return {Rows::of(saved.rows, saved.centres.size()), saved.labels, saved.options.classes};
 }
 
-std::unique_ptr<Classifier> load_classifier(const SavedClassifier& saved) {
+std::unique_ptr<Classifier> load_classifier(const SavedClassifier& saved, NewObjects& new_objects) {
   check_saved(saved);
-  if (saved.fit.empty()) return train_classifier(saved.options, examples_of(saved));
+  if (saved.fit.empty()) {
+    Examples examples = examples_of(saved);
+    examples.even_classes = true;
+    return train_classifier(saved.options, examples);
+  }
   std::unique_ptr<Classifier> model = classifier_kind(saved.options.model).make();
   read_archive(saved.fit, Purpose::kPredicting, [&](ArchiveReader& archive) {
-    model->load(archive, {saved.centres.size(), saved.options.classes, saved.labels.size()});
+    const FitShape shape{saved.centres.size(), saved.options.classes, saved.labels.size()};
+    model->load(archive, shape);
+    new_objects.load(archive, shape);
   });
   return model;
 }
@@ -44,14 +50,16 @@ std::unique_ptr<Classifier> load_classifier(const SavedClassifier& saved) {
 struct Predictor::State {
   SavedClassifier saved;
   std::unique_ptr<Classifier> model;
+  NewObjects new_objects;
 };
 
 Predictor::Predictor(SavedClassifier saved) {
   check_labeling_options(saved.options);
   try {
-    std::unique_ptr<Classifier> model = load_classifier(saved);
+    NewObjects new_objects;
+    std::unique_ptr<Classifier> model = load_classifier(saved, new_objects);
     saved.fit = std::string();
-    state_ = std::make_unique<State>(State{std::move(saved), std::move(model)});
+    state_ = std::make_unique<State>(State{std::move(saved), std::move(model), std::move(new_objects)});
   } catch (const DamagedArchive& fault) {
     throw std::invalid_argument(fmt::format("The saved model is damaged: {}; export it again.", fault.what()));
   }
@@ -63,7 +71,7 @@ Predictor::~Predictor() = default;
 
 Predictions Predictor::predict(std::span<const float> rows) const {
   const SavedClassifier& saved = state_->saved;
-  return predict_rows(*state_->model, examples_of(saved), {saved.centres, saved.gains},
+  return predict_rows(*state_->model, state_->new_objects, examples_of(saved), {saved.centres, saved.gains},
                       {saved.distance_limit, saved.information_limit}, rows);
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <span>
 #include <vector>
 
 #include "planner/labeling/classifier.hpp"
@@ -16,7 +18,11 @@ struct Snapshot {
   Examples examples;
   std::vector<std::size_t> items;  ///< The item of each example.
   std::vector<float> sample;       ///< Spread evenly over the whole pool.
+  std::vector<float> raw_sample;   ///< The same before it was standardised.
   std::vector<float> unlabelled;   ///< The part of `sample` that has no label.
+
+  /// Row-major probabilities, from a model of the learner's kind that learns only the `chosen` examples.
+  [[nodiscard]] std::vector<double> stand_in_predictions(std::span<const std::uint32_t> chosen, Rows rows) const;
 };
 
 }  // namespace leadline::planner

@@ -35,7 +35,7 @@ class Untrained final : public Classifier {
 };
 
 Examples first_examples(const Examples& examples, std::size_t count) {
-  return {examples.rows.slice(0, count), examples.labels.first(count), examples.classes};
+  return {examples.rows.slice(0, count), examples.labels.first(count), examples.classes, examples.even_classes};
 }
 
 /// The stream for the fit or the update that brings a model to this many examples.

@@ -8,16 +8,9 @@
 #include "planner/labeling/quality/pace.hpp"
 #include "planner/labeling/quality/scoring.hpp"
 #include "planner/labeling/quality/stopping.hpp"
-#include "tests/support/pools.hpp"
+#include "tests/claims/labeling_worlds.hpp"
 
 namespace leadline::test {
-
-/// A pool, and fresh items like it that tell how good a model truly is.
-struct LabelingWorld {
-  MadeUpPool pool;
-  MadeUpPool fresh;
-  std::size_t classes = 2;
-};
 
 /// A campaign on default settings, with one labeler who takes five items at a time.
 class AuditedCampaign {
@@ -33,7 +26,6 @@ class AuditedCampaign {
   planner::Learner& learner() { return answered_.learner; }
 
   void label_batch() {
-    constexpr std::size_t kBatch = 5;
     planner::PickRequest request = answered_.request(kBatch);
     for (std::size_t pick = labels() + 1; pick <= labels() + kBatch; ++pick) {
       if (!planner::is_audit(pick, pace_.share(pick - 1))) continue;
@@ -48,9 +40,18 @@ class AuditedCampaign {
     for (const std::size_t item : request.lent) answered_.tell(item);
   }
 
-  /// Returns whether one was due.
-  bool assess_if_due(bool urgent) {
-    if (!planner::is_assessment_due(labels() - assessed_, assessed_, urgent || !quality_)) return false;
+  /// Returns whether it gave a figure.
+  bool assess_if_due() { return planner::is_assessment_due(labels() - assessed_, assessed_, true) && assess(); }
+
+  /// Skips the assessments that change no pick. The figure is left a sixth of the labels behind, as a study's often is.
+  void label_until(std::size_t wanted) {
+    while (labels() < wanted) {
+      label_batch();
+      if (!quality_ || (labels() <= wanted * 5 / 6 && labels() + kBatch > wanted * 5 / 6)) assess();
+    }
+  }
+
+  bool assess() {
     const auto audits = auditor_.sample(learner().items(), labels(), [&](std::size_t item) {
       return answered_.used[item] ? planner::ItemState::kLabelled : planner::ItemState::kAwaited;
     });
@@ -58,7 +59,7 @@ class AuditedCampaign {
     assessed_ = labels();
     quality_ = planner::measure_quality(planner::score_audits(learner(), audits));
     if (quality_) pace_.evidence = quality_->evidence;
-    return true;
+    return quality_.has_value();
   }
 
   struct Truth {
@@ -73,10 +74,13 @@ class AuditedCampaign {
     const auto covered = std::ranges::count_if(planner::class_set_scores(predictions), [&](double score) {
       return quality_ && score <= quality_->class_set_threshold;
     });
-    return {planner::score_classes(predictions), static_cast<double>(covered) / static_cast<double>(predictions.rows())};
+    return {planner::score_classes(predictions),
+            static_cast<double>(covered) / static_cast<double>(predictions.rows())};
   }
 
  private:
+  static constexpr std::size_t kBatch = 5;
+
   const LabelingWorld& world_;
   AnsweredLearner answered_;
   planner::Auditor auditor_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <span>
 #include <vector>
@@ -16,6 +17,7 @@ struct MadeUpPool {
   std::size_t width = 0;
   std::vector<float> features;
   std::vector<int> labels;
+  std::vector<std::uint32_t> objects;  ///< Empty, or one for each item.
 
   /// Features are standard normal, until `label_of` changes them.
   MadeUpPool(std::size_t items, std::size_t columns, planner::Random random,
@@ -49,7 +51,7 @@ inline int twisted_label(std::span<float> x, planner::Random& random) {
 struct AnsweredLearner {
   AnsweredLearner(const planner::LabelingOptions& options, const MadeUpPool& items)
       : pool(items), learner(options, pool.width), used(pool.labels.size()) {
-    learner.add_items(pool.features);
+    learner.add_items(pool.features, pool.objects);
   }
 
   [[nodiscard]] planner::PickRequest request(std::size_t count) const {

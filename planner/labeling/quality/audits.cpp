@@ -45,8 +45,9 @@ std::optional<std::size_t> Auditor::next(std::size_t items, const std::function<
 }
 
 void Auditor::record(std::size_t item, AuditForecast forecast) {
- if (forecast.labels_seen < kFewestLabelsToGuide) forecast.probabilities.clear();
- forecasts_[item] = std::move(forecast); }
+  if (forecast.labels_seen < kFewestLabelsToGuide) forecast.probabilities.clear();
+  forecasts_[item] = std::move(forecast);
+}
 
 std::vector<Audit> Auditor::sample(std::size_t items, std::size_t labels,
                                    const std::function<ItemState(std::size_t)>& state) {

@@ -87,7 +87,7 @@ std::vector<ClassScores> bootstrap_scores(const ScoredItems& scored, const RowsB
 
 /// The interval is centred on the figure itself, since resampling biases ECE upward.
 Estimate bootstrap_estimate(const ClassScores& scores, std::vector<ClassScores>& resamples,
-                            double ClassScores::*figure) {
+                            double ClassScores::* figure) {
   std::ranges::sort(resamples, {}, figure);
   const std::size_t tail = resamples.size() / 40;
   const double shift = scores.*figure - resamples[resamples.size() / 2].*figure;
@@ -125,8 +125,8 @@ std::optional<Quality> measure_quality(const ScoredItems& scored) {
       .lead_over_baseline = lead_over(static_cast<int>(commonest - quality.classes.begin()), scored, predicted, groups),
       .misses_a_class = std::ranges::any_of(quality.classes, is_missed)};
   quality.accuracy.lower = wilson_bound(scores.accuracy.value, quality.evidence.effective_items, -kZ95);
-  const double if_mended = static_cast<double>(scored.mended) / static_cast<double>(predicted.size());
-  quality.accuracy.upper = wilson_bound(std::min(scores.accuracy.value + if_mended, 1.0), quality.evidence.effective_items, kZ95);
+  quality.accuracy.upper = wilson_bound(std::min(scores.accuracy.value + scored.understated_by, 1.0),
+                                        quality.evidence.effective_items, kZ95);
   return quality;
 }
 

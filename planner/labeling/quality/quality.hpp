@@ -24,8 +24,8 @@ struct ScoredItems {
   std::vector<std::uint32_t> groups;  ///< Near copies share one.
   /// How many labels the model in use has, if stand-ins for it made the predictions.
   std::optional<std::size_t> cross_fitted_on;
-  /// Items that count as mistakes, though the model has since been led to mend them, and might have anyway.
-  std::size_t mended = 0;
+  /// By how much the scoring may have lowered the accuracy. It widens the interval upward, and is no use to a stop.
+  double understated_by = 0;
 
   [[nodiscard]] ClassPredictions predictions() const { return {probabilities, labels, classes}; }
 };

@@ -2,14 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <memory>
 #include <numeric>
 #include <set>
 #include <unordered_map>
 
-#include "planner/labeling/beliefs.hpp"
 #include "planner/labeling/copies.hpp"
-#include "planner/labeling/models.hpp"
+#include "planner/numeric/parallel.hpp"
 
 namespace leadline::planner {
 namespace {
@@ -18,20 +16,6 @@ namespace {
 constexpr std::size_t kSampledItems = 2048;
 
 using Groups = std::span<const std::uint32_t>;
-
-/// Row-major probabilities, from a model of the snapshot's kind that learns only the `chosen` examples.
-std::vector<double> stand_in_predictions(const Snapshot& known, std::span<const std::uint32_t> chosen, Rows rows) {
-  const std::size_t classes = known.examples.classes;
-  std::vector<double> probabilities(rows.count * classes, 1 / static_cast<double>(classes));
-  if (chosen.empty()) return probabilities;
-  const std::vector<float> features = known.examples.rows.gather(chosen);
-  std::vector<int> labels(chosen.size());
-  std::ranges::transform(chosen, labels.begin(), [&](std::uint32_t example) { return known.examples.labels[example]; });
-  const std::unique_ptr<Classifier> model = classifier_kind(known.options.model).make();
-  model->fit({Rows::of(features, rows.width), labels, classes}, Random(known.options.seed).fork(4).fork(chosen.size()));
-  std::ranges::copy(by_rows(consensus(believe_all(*model, rows))), probabilities.begin());
-  return probabilities;
-}
 
 /// The groups of near copies of the examples, and then of the rows `outside` the pool.
 std::vector<std::uint32_t> group_examples(const Snapshot& known, std::span<const float> outside = {}) {
@@ -56,11 +40,13 @@ std::vector<double> cross_fit(const Snapshot& known, Groups example_groups, Rows
   for (const std::uint32_t group : row_groups) turns.try_emplace(group, turns.size());
   const auto left_out = std::ranges::count_if(example_groups, [&](std::uint32_t of) { return turns.contains(of); });
   const double needed = static_cast<double>(left_out) / (kLeftOutShare * static_cast<double>(example_groups.size()));
-  const std::size_t folds = std::min(1 + static_cast<std::size_t>(needed), kMostFolds);
+  // Audits are the only labels far from the boundary, and a young model cannot spare them all at once.
+  const std::size_t fewest = example_groups.size() < 2000 ? 2 : 1;
+  const std::size_t folds = std::clamp(1 + static_cast<std::size_t>(needed), fewest, kMostFolds);
 
   const std::size_t classes = known.examples.classes;
   std::vector<double> probabilities(rows.count * classes);
-  for (std::size_t fold = 0; fold < folds; ++fold) {
+  parallel_for(folds, [&](std::size_t fold) {
     const auto places = [&](Groups groups, bool inside) {
       std::vector<std::uint32_t> found;
       for (std::uint32_t place = 0; place < groups.size(); ++place) {
@@ -71,11 +57,11 @@ std::vector<double> cross_fit(const Snapshot& known, Groups example_groups, Rows
     };
     const std::vector<std::uint32_t> scored = places(row_groups, true);
     const std::vector<double> predicted =
-        stand_in_predictions(known, places(example_groups, false), Rows::of(rows.gather(scored), rows.width));
+        known.stand_in_predictions(places(example_groups, false), Rows::of(rows.gather(scored), rows.width));
     for (std::size_t row = 0; row < scored.size(); ++row) {
       std::copy_n(&predicted[row * classes], classes, &probabilities[scored[row] * classes]);
     }
-  }
+  });
   return probabilities;
 }
 
@@ -85,6 +71,15 @@ bool is_surprise(std::span<const double> forecast, int label) {
   const double top = std::ranges::max(forecast);
   if (forecast[label] == top) return false;
   return std::ranges::count_if(forecast, [&](double probability) { return kSureOdds * probability >= top; }) == 1;
+}
+
+template <class Real>
+double mean_confidence(const std::vector<Real>& probabilities, std::size_t classes) {
+  double sum = 0;
+  for (std::size_t first = 0; first < probabilities.size(); first += classes) {
+    sum += std::ranges::max(std::span(probabilities).subspan(first, classes));
+  }
+  return sum * static_cast<double>(classes) / static_cast<double>(probabilities.size());
 }
 
 }  // namespace
@@ -106,13 +101,22 @@ ScoredItems score_audits(Learner& learner, std::span<const Audit> audits) {
   const Rows rows = known.examples.rows;
   scored.probabilities = cross_fit(known, groups, Rows::of(rows.gather(examples), rows.width), scored.groups);
 
+  // Picks also keep away from a labelled item, so leaving it out leaves a gap, where the stand-in is less sure than the
+  // model is of the pool. Once most of the pool is labelled, there are no such gaps.
+  const double lost = mean_confidence(learner.probabilities(known.raw_sample), classes) -
+                      mean_confidence(scored.probabilities, classes);
+  const auto unlabelled = static_cast<double>(known.unlabelled.size());
+  scored.understated_by =
+      known.sample.empty() ? 0 : std::max(lost, 0.0) * unlabelled / static_cast<double>(known.sample.size());
+
   for (std::size_t row = 0; row < audits.size(); ++row) {
     const std::span now = std::span(scored.probabilities).subspan(row * classes, classes);
     std::vector<double> forecast = audits[row].forecast;
     forecast.resize(classes);  // A class may have been added since.
     const int label = scored.labels[row];
     if (!is_surprise(forecast, label) || now[label] <= forecast[label]) continue;
-    scored.mended += likeliest_class(now) == label;
+    // The model might have mended it anyway.
+    if (likeliest_class(now) == label) scored.understated_by += 1 / static_cast<double>(audits.size());
     std::ranges::copy(forecast, now.begin());
   }
   return scored;
@@ -145,8 +149,8 @@ double gain_since(Learner& learner, std::size_t earlier) {
   const Rows rows = Rows::of(known.sample, known.examples.rows.width);
   std::vector<std::uint32_t> examples(known.items.size());
   std::iota(examples.begin(), examples.end(), 0);
-  const std::vector<double> before = stand_in_predictions(known, std::span(examples).first(earlier), rows);
-  const std::vector<double> after = stand_in_predictions(known, examples, rows);
+  const std::vector<double> before = known.stand_in_predictions(std::span(examples).first(earlier), rows);
+  const std::vector<double> after = known.stand_in_predictions(examples, rows);
   const std::size_t classes = known.examples.classes;
   double gain = 0;
   for (std::size_t row = 0; row < rows.count; ++row) {

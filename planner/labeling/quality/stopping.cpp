@@ -1,20 +1,20 @@
 #include "planner/labeling/quality/stopping.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace leadline::planner {
-namespace {
 
-/// A model that sits at its target crosses this many standard errors in under 5% of campaigns, though it is assessed
-/// again and again as the sample grows from 20 items to 4,096 (Pocock's boundary).
-constexpr double kRepeatedLooksZ = 2.5;
-
-}  // namespace
-
-double sure_accuracy(double accuracy, double items) { return wilson_bound(accuracy, items, -kRepeatedLooksZ); }
+double sure_accuracy(double accuracy, double items) {
+  // A model that sits at its target crosses this many standard errors in under 5% of campaigns, though it is assessed
+  // each time that the sample grows by a tenth, from 20 items to 4,096.
+  const double z = 2.5 + 0.3 * std::max(0.0, std::log(items / 200));
+  return wilson_bound(accuracy, items, -z);
+}
 
 bool has_reached(const AccuracyEvidence& evidence, double target) {
-  return evidence.lead_over_baseline >= kZ95 && !evidence.misses_a_class && sure_accuracy(evidence.accuracy, evidence.effective_items) >= target;
+  return evidence.lead_over_baseline >= kZ95 && !evidence.misses_a_class &&
+         sure_accuracy(evidence.accuracy, evidence.effective_items) >= target;
 }
 
 std::optional<std::size_t> plateau_start(std::size_t labels, std::size_t patience) {

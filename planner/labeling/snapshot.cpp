@@ -1,0 +1,24 @@
+#include "planner/labeling/snapshot.hpp"
+
+#include <algorithm>
+#include <memory>
+
+#include "planner/labeling/beliefs.hpp"
+#include "planner/labeling/models.hpp"
+
+namespace leadline::planner {
+
+std::vector<double> Snapshot::stand_in_predictions(std::span<const std::uint32_t> chosen, Rows rows) const {
+  const std::size_t classes = examples.classes;
+  std::vector<double> probabilities(rows.count * classes, 1 / static_cast<double>(classes));
+  if (chosen.empty()) return probabilities;
+  const std::vector<float> features = examples.rows.gather(chosen);
+  std::vector<int> labels(chosen.size());
+  std::ranges::transform(chosen, labels.begin(), [&](std::uint32_t example) { return examples.labels[example]; });
+  const std::unique_ptr<Classifier> model = classifier_kind(options.model).make();
+  model->fit({Rows::of(features, rows.width), labels, classes}, Random(options.seed).fork(4).fork(chosen.size()));
+  std::ranges::copy(by_rows(consensus(believe_all(*model, rows))), probabilities.begin());
+  return probabilities;
+}
+
+}  // namespace leadline::planner
