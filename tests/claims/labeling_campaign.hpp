@@ -29,7 +29,7 @@ class AuditedCampaign {
     planner::PickRequest request = answered_.request(kBatch);
     for (std::size_t pick = labels() + 1; pick <= labels() + kBatch; ++pick) {
       if (!planner::is_audit(pick, pace_.share(pick - 1))) continue;
-      const std::size_t item = auditor_.next(learner().items(), request.available).value();
+      const std::size_t item = auditor_.draw(1, learner().items(), request.available).at(0);
       const std::vector<float> forecast = learner().probabilities(learner().features(item));
       auditor_.record(item, {labels(), {forecast.begin(), forecast.end()}});
       answered_.used[item] = true;

@@ -37,11 +37,13 @@ std::size_t Auditor::item_at(std::size_t place, std::size_t items) {
   return order_[place];
 }
 
-std::optional<std::size_t> Auditor::next(std::size_t items, const std::function<bool(std::size_t)>& available) {
-  for (std::size_t place = 0; place < items; ++place) {
-    if (const std::size_t item = item_at(place, items); available(item)) return item;
+std::vector<std::size_t> Auditor::draw(std::size_t count, std::size_t items,
+                                       const std::function<bool(std::size_t)>& available) {
+  std::vector<std::size_t> drawn;
+  for (std::size_t place = 0; place < items && drawn.size() < count; ++place) {
+    if (const std::size_t item = item_at(place, items); available(item)) drawn.push_back(item);
   }
-  return std::nullopt;
+  return drawn;
 }
 
 void Auditor::record(std::size_t item, AuditForecast forecast) {

@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <optional>
 #include <unordered_map>
 #include <vector>
 
@@ -38,8 +37,9 @@ class Auditor {
   /// `shuffled`: the items are themselves uniform draws, so that the order in which they came will do.
   Auditor(std::uint64_t seed, bool shuffled);
 
-  /// The first item in the order that is `available`, in a pool of so many `items`.
-  std::optional<std::size_t> next(std::size_t items, const std::function<bool(std::size_t)>& available);
+  /// The first `count` in the order that are `available`, in a pool of so many `items`.
+  std::vector<std::size_t> draw(std::size_t count, std::size_t items,
+                                const std::function<bool(std::size_t)>& available);
 
   /// Needless where no model guides the picks.
   void record(std::size_t item, AuditForecast forecast);

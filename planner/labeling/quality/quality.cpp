@@ -11,9 +11,6 @@
 namespace leadline::planner {
 namespace {
 
-/// A class is judged once it has come up this often.
-constexpr std::size_t kFewestOfAClass = 5;
-
 using RowsByGroup = std::map<std::uint32_t, std::vector<std::size_t>>;
 
 std::vector<int> likeliest_classes(const ClassPredictions& predictions) {

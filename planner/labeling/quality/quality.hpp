@@ -13,6 +13,9 @@ namespace leadline::planner {
 /// No figure is given for fewer items, counting near copies as one.
 inline constexpr std::size_t kFewestScoredItems = 20;
 
+/// Nor is a class judged on fewer.
+inline constexpr std::size_t kFewestOfAClass = 5;
+
 /// A campaign's conformal sets miss the true class this often.
 inline constexpr double kClassSetAlpha = 0.1;
 

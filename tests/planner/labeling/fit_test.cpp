@@ -62,7 +62,11 @@ TEST_CASE("every kind of model predicts from its exported fit, and not from its 
 
   SavedClassifier without_fit = saved;
   without_fit.fit.clear();
-  CHECK(Predictor(without_fit).predict(pool.features).probabilities == expected.probabilities);
+  const Examples as_first_released{Rows::of(saved.rows, 3), saved.labels, 3, true};
+  std::vector<float> rows;
+  Scaling{saved.centres, saved.gains}.append(pool.rows().slice(0, 100).values(), rows);
+  CHECK(Predictor(without_fit).predict(pool.rows().slice(0, 100).values()).probabilities ==
+        by_rows(consensus(train_classifier(saved.options, as_first_released)->believe(Rows::of(rows, 3)))));
 
   ++saved.options.seed;
   std::ranges::reverse(saved.labels);
