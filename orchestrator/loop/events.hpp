@@ -201,9 +201,26 @@ struct Unqueued {
   std::string item;
 };
 
+/// As in planner::AccuracyEvidence.
+struct Evidence {
+  double effective_items = 0;
+  double lead_over_baseline = 0;
+  bool misses_a_class = false;
+};
+
+/// What the last so many labels added.
+struct Gain {
+  std::int64_t labels = 0;
+  double accuracy = 0;
+};
+
+/// Empty where too few items could be scored. Version 0.1 logged only the first two fields.
 struct Assessment {
-  api::Quality quality;
+  std::optional<api::Quality> quality;
   std::vector<api::ReliabilityBin> reliability;
+  std::optional<double> class_set_threshold;
+  std::optional<Evidence> evidence;
+  std::optional<Gain> gain;  ///< Only with `stop.plateau`.
 };
 
 struct Assessed {

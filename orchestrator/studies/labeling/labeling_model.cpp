@@ -73,8 +73,8 @@ std::string samples_csv(LabelingStudy& study) {
 }
 
 std::string predictions_csv(LabelingStudy& study) {
-  const ScoredItems scored = study.quality().scored_items();
-  const planner::ClassPredictions unseen = scored.view();
+  const planner::ScoredItems scored = study.quality().scored_items();
+  const planner::ClassPredictions unseen = scored.predictions();
   if (unseen.rows() == 0)
     throw conflict("The study has no uniformly drawn labels yet; label more, or import a held-out table.");
   std::vector<std::string> columns{"label"};

@@ -76,7 +76,7 @@ api::Status status(LabelingStudy& study, const api::GetStatus& /*call*/, const A
                                                   .tied_items = votes.totals().tied});
   if (pool.has_schema()) own.columns = pool.schema().columns;
   if (study.setup().screen) own.held_back = pool.held_back();
-  if (const auto assessment = study.quality().latest()) own.quality = assessment->quality;
+  if (const auto* assessment = study.quality().latest()) own.quality = assessment->quality;
   if (study.windows()) {
     own.schedule = study.windows()->status(study.now());
     own.schedule->time_zone = study.setup().spec.schedule->time_zone;
@@ -101,7 +101,7 @@ api::Details details(LabelingStudy& study, const api::GetDetails& /*call*/, cons
                                .outcomes = work_between(study.history(), Time::min(), Time::max()).outcomes,
                                .labelers = labelers(study),
                                .last_window = last_window(study)};
-  if (const auto assessment = study.quality().latest()) details.reliability = assessment->reliability;
+  if (const auto* assessment = study.quality().latest()) details.reliability = assessment->reliability;
   for (std::size_t item = 0; item < study.pool().size(); ++item) {
     if (const std::optional<int> label = study.votes().label(item)) ++details.class_counts[*label];
   }

@@ -33,6 +33,7 @@ LabelingStudy::LabelingStudy(StudyContext context, db::StudyRow row, const api::
     : Study(std::move(context), std::move(row), loop_settings(spec)), setup_(spec), windows_(setup_.schedule) {}
 
 void LabelingStudy::create() {
+  quality_.go_live();
   if (const std::string& file = setup_.spec.pool.file; !file.empty()) {
     const std::filesystem::path path = std::filesystem::absolute(file);
     labeling::import_items(*this,
@@ -79,6 +80,7 @@ void LabelingStudy::keep_up() {
     record(windows_->changes(now(), change.state == api::State::kFinished));
     if (change.state == api::State::kActive ? setup_.schedule->is_over(now()) : now() < change.at) review_soon();
   }
+  quality_.go_live();
   if (auto assessed = quality_.assess_if_due()) record({{std::move(*assessed)}});
 }
 

@@ -64,8 +64,8 @@ class LabelingStudy final : public Study {
   StudyPool pool_{setup_};
   Votes votes_{setup_.spec, history()};
   std::optional<Windows> windows_;
-  Picker picker_{setup_, history(), pool_, votes_};
   Quality quality_{setup_, history(), pool_, votes_};
+  Picker picker_{setup_, history(), pool_, votes_, quality_};
   RobotDuty robot_{*this, setup_, windows_};
 
   bool running_ = false;     ///< It has been loaded for work, and not for a replay.

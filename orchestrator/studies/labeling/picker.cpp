@@ -1,22 +1,11 @@
 #include "orchestrator/studies/labeling/picker.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "orchestrator/api/reflection.hpp"
-#include "planner/numeric/random.hpp"
+#include "planner/labeling/quality/pace.hpp"
 
 namespace leadline {
-namespace {
-
-constexpr std::uint64_t kAuditStream = 0xa0d17;
-
-/// Audits are spread evenly, so that even a short campaign has its share.
-bool is_audit(std::int64_t request, double share) {
-  return std::floor(static_cast<double>(request) * share) > std::floor(static_cast<double>(request - 1) * share);
-}
-
-}  // namespace
 
 void Picker::follow(const Entry& entry) {
   const auto* asked = entry.as<event::Asked>();
@@ -47,18 +36,14 @@ std::vector<event::Asked> Picker::pick(const Author& asker, std::size_t count) {
   }
 
   // Counted over the planner's own picks, since overlap could otherwise take every place that is due an audit.
-  const double audit_share = setup_.planner.rule == "random" ? 1 : setup_.spec.requests.audit_share;
-  std::vector<event::Asked> audits;
-  for (std::size_t place = picks.size(); place < count; ++place) {
-    const auto number = static_cast<std::int64_t>(planned_ + place - picks.size()) + 1;
-    if (!is_audit(number, audit_share)) continue;
-    if (auto audit = draw_audit(request, number)) {
-      drawn.push_back(catalog.require(item_of(audit->subject)));
-      request.lent.push_back(drawn.back());
-      audits.push_back(std::move(*audit));
-    }
+  const std::size_t asked = votes_.totals().labelled + request.lent.size();
+  std::size_t due = 0;
+  for (std::size_t place = 0; place < count - picks.size(); ++place) {
+    due += planner::is_audit(planned_ + place + 1, quality_.audit_share(asked + place)) ? 1 : 0;
   }
-  request.count = count - picks.size() - audits.size();
+  drawn = quality_.draw_audits(due, request.lent);
+  request.lent.insert(request.lent.end(), drawn.begin(), drawn.end());
+  request.count = count - picks.size() - drawn.size();
   if (request.count > 0) {
     for (const planner::ItemPick& chosen : pool_.learner().pick(request)) {
       picks.push_back(
@@ -68,30 +53,22 @@ std::vector<event::Asked> Picker::pick(const Author& asker, std::size_t count) {
       picks.back().detail = event::detail(event::Belief{.r_hat = r_hat});
     }
   }
-  std::ranges::move(audits, std::back_inserter(picks));
+  for (const std::size_t item : drawn) picks.push_back(audit_of(item));
   return picks;
 }
 
-/// Uniform over the items that are free. The model's prediction goes with the request, from before it can learn the
-/// label.
-std::optional<event::Asked> Picker::draw_audit(const planner::PickRequest& request, std::int64_t number) {
-  planner::Random random = planner::Random(setup_.planner.seed).fork(kAuditStream).fork(number);
-  std::size_t item = random.below(pool_.size());
-  for (int tries = 0; tries < 64 && !request.available(item); ++tries) item = random.below(pool_.size());
-  if (!request.available(item)) {
-    std::vector<std::size_t> free;
-    for (std::size_t other = 0; other < pool_.size(); ++other) {
-      if (request.available(other)) free.push_back(other);
-    }
-    if (free.empty()) return std::nullopt;
-    item = free[random.below(free.size())];
+/// Where a model guides the picks, its prediction goes with the request, from before it can learn the label.
+event::Asked Picker::audit_of(std::size_t item) {
+  event::Asked audit{
+      .purpose = api::Purpose::kAudit, .subject = event::Item{pool_.catalog().id(item)}, .rule = "random"};
+  if (setup_.planner.rule == "random") return audit;
+  event::Belief belief;
+  if (std::cmp_greater_equal(votes_.totals().labelled, planner::kFewestLabelsToGuide)) {
+    const std::vector<float> probabilities = pool_.learner().probabilities(pool_.features(item));
+    belief = {{probabilities.begin(), probabilities.end()}, pool_.learner().r_hat()};
   }
-  const std::vector<float> probabilities = pool_.learner().probabilities(pool_.features(item));
-  return event::Asked{
-      .purpose = api::Purpose::kAudit,
-      .subject = event::Item{pool_.catalog().id(item)},
-      .rule = "random",
-      .detail = event::detail(event::Belief{{probabilities.begin(), probabilities.end()}, pool_.learner().r_hat()})};
+  audit.detail = event::detail(std::move(belief));
+  return audit;
 }
 
 }  // namespace leadline

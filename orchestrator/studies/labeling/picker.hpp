@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "orchestrator/studies/labeling/quality.hpp"
 #include "orchestrator/studies/labeling/study_pool.hpp"
 #include "orchestrator/studies/labeling/votes.hpp"
 
@@ -14,8 +15,8 @@ namespace leadline {
 class Picker {
  public:
   /// All must outlive it.
-  Picker(const LabelingSetup& setup, const History& history, StudyPool& pool, const Votes& votes)
-      : setup_(setup), history_(history), pool_(pool), votes_(votes) {}
+  Picker(const LabelingSetup& setup, const History& history, StudyPool& pool, const Votes& votes, Quality& quality)
+      : setup_(setup), history_(history), pool_(pool), votes_(votes), quality_(quality) {}
 
   void follow(const Entry& entry);
   std::vector<event::Asked> pick(const Author& asker, std::size_t count);
@@ -24,12 +25,13 @@ class Picker {
   std::optional<double> r_hat() const { return r_hat_; }
 
  private:
-  std::optional<event::Asked> draw_audit(const planner::PickRequest& request, std::int64_t number);
+  event::Asked audit_of(std::size_t item);
 
   const LabelingSetup& setup_;
   const History& history_;
   StudyPool& pool_;
   const Votes& votes_;
+  Quality& quality_;
   std::map<std::string, std::string> last_item_;  ///< Of each asker, which tells the object that they are set up for.
   std::size_t planned_ = 0;                       ///< Requests that were the planner's own picks or audits.
   std::optional<double> r_hat_;

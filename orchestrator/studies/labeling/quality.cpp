@@ -6,25 +6,44 @@
 
 #include "orchestrator/loop/study.hpp"
 #include "orchestrator/studies/labeling/picker.hpp"
-#include "planner/assessment/conformal.hpp"
+#include "planner/labeling/quality/pace.hpp"
+#include "planner/labeling/quality/scoring.hpp"
+#include "planner/labeling/quality/stopping.hpp"
 
 namespace leadline {
 namespace {
 
-constexpr std::int64_t kEnoughItems = 30;
-constexpr double kLeastGain = 0.005;
+std::optional<double> unless_handful(const planner::Proportion& share) {
+  return share.trials >= planner::kFewestOfAClass ? std::optional(share.value) : std::nullopt;
+}
 
-event::Assessment assessment_of(const ScoredItems& scored, api::QualitySource source) {
-  const planner::ClassScores scores = planner::score_classes(scored.view());
-  event::Assessment assessment{{.source = source,
-                                .samples = std::ssize(scored.labels),
-                                .accuracy = scores.accuracy.value,
-                                .accuracy_lower = scores.accuracy.lower,
-                                .accuracy_upper = scores.accuracy.upper,
-                                .brier = scores.brier,
-                                .nll = scores.nll,
-                                .ece = scores.ece}};
-  for (const planner::ReliabilityBin& bin : scores.bins) {
+event::Assessment assessment_of(const planner::Quality& measured, api::QualitySource source,
+                                const std::vector<std::string>& classes) {
+  api::Quality quality{.source = source,
+                       .samples = static_cast<std::int64_t>(measured.accuracy.trials),
+                       .accuracy = measured.accuracy.value,
+                       .accuracy_lower = measured.accuracy.lower,
+                       .accuracy_upper = measured.accuracy.upper,
+                       .baseline_accuracy = measured.baseline_accuracy,
+                       .brier = measured.brier.value,
+                       .brier_lower = measured.brier.lower,
+                       .brier_upper = measured.brier.upper,
+                       .nll = measured.nll.value,
+                       .nll_lower = measured.nll.lower,
+                       .nll_upper = measured.nll.upper,
+                       .ece = measured.ece.value,
+                       .ece_lower = measured.ece.lower,
+                       .ece_upper = measured.ece.upper};
+  for (const auto& [recall, precision] : measured.classes) {
+    quality.classes.push_back({classes[quality.classes.size()], static_cast<std::int64_t>(recall.trials),
+                               unless_handful(recall), unless_handful(precision)});
+  }
+  const planner::AccuracyEvidence& evidence = measured.evidence;
+  event::Assessment assessment{
+      .quality = std::move(quality),
+      .class_set_threshold = measured.class_set_threshold,
+      .evidence = event::Evidence{evidence.effective_items, evidence.lead_over_baseline, evidence.misses_a_class}};
+  for (const planner::ReliabilityBin& bin : measured.reliability) {
     const auto index = static_cast<double>(assessment.reliability.size());
     assessment.reliability.push_back({index / planner::kReliabilityBins, (index + 1) / planner::kReliabilityBins,
                                       static_cast<std::int64_t>(bin.frequency.trials), bin.mean_probability,
@@ -33,86 +52,162 @@ event::Assessment assessment_of(const ScoredItems& scored, api::QualitySource so
   return assessment;
 }
 
+/// Version 0.1 logged figures of however few items.
+bool has_figure(const event::Assessed& assessed) {
+  const std::optional<api::Quality>& quality = assessed.detail->quality;
+  return quality && std::cmp_greater_equal(quality->samples, planner::kFewestScoredItems);
+}
+
+/// Whether Leadline proposes the items, uniformly and without end.
+bool is_proposed(const api::LabelingSpec& spec) { return spec.pool.ranges && spec.pool.file.empty(); }
+
 }  // namespace
+
+Quality::Quality(const LabelingSetup& setup, const History& history, StudyPool& pool, const Votes& votes)
+    : setup_(setup),
+      history_(history),
+      pool_(pool),
+      votes_(votes),
+      auditor_(setup.planner.seed, is_proposed(setup.spec)) {}
 
 void Quality::follow(const Entry& entry) {
   if (const auto* asked = entry.as<event::Asked>(); asked != nullptr && asked->purpose == api::Purpose::kAudit) {
-    audit_requests_.push_back(asked->request);
-  }
-  if (const auto* added = entry.as<event::ItemsAdded>(); added != nullptr && added->detail->held_out) outdated_ = true;
-  if (const auto* assessed = entry.as<event::Assessed>()) {
+    if (!asked->detail) return;
+    auditor_.record(pool_.catalog().require(item_of(asked->subject)),
+                    {static_cast<std::size_t>(asked->samples_seen), asked->detail->probabilities});
+  } else if (const auto* added = entry.as<event::ItemsAdded>()) {
+    const bool pool_grew = pool_.size() - pool_.strays().size() > assessed_items_ + assessed_items_ / 20;
+    outdated_ |= added->detail->held_out || (pool_grew && !is_proposed(setup_.spec) && !uses_held_out());
+    has_news_ = live_;
+  } else if (entry.as<event::Told>() != nullptr || entry.as<event::Withdrawn>() != nullptr) {
+    ++changes_;
+    has_news_ = live_;
+  } else if (const auto* assessed = entry.as<event::Assessed>()) {
     std::erase_if(assessed_, [&](const event::Assessed& old) { return old.samples_seen >= assessed->samples_seen; });
     assessed_.push_back(*assessed);
-    outdated_ = false;
+    changes_ = 0;
+    assessed_items_ = pool_.size() - pool_.strays().size();
+    outdated_ = assessed->detail->quality && !assessed->detail->evidence;
   }
+}
+
+bool Quality::is_due() const {
+  if (assessed_.empty() && history_.count() == 0) return false;
+  if (outdated_) return true;
+  const api::LabelingStopSpec& stop = setup_.spec.stop;
+  const auto seen = static_cast<std::size_t>(assessed_.empty() ? 0 : assessed_.back().samples_seen);
+  const bool at_the_end =
+      votes_.totals().votes == stop.max_samples || std::cmp_equal(votes_.totals().labelled, pool_.size());
+  const bool urgent = stop.accuracy || stop.plateau || uses_held_out() || latest() == nullptr;
+  return (at_the_end && changes_ > seen / 50) || planner::is_assessment_due(changes_, seen, urgent);
 }
 
 std::optional<event::Assessed> Quality::assess_if_due() {
-  const std::int64_t count = history_.count();
-  const std::int64_t last = assessed_.empty() ? 0 : assessed_.back().samples_seen;
-  if (count == 0 || (!outdated_ && std::abs(count - last) < std::max<std::int64_t>(last / 10, 5))) return std::nullopt;
-  const ScoredItems scored = scored_items();
-  if (scored.labels.empty()) return std::nullopt;
-  const bool held_out = !pool_.held_out().labels.empty();
-  return event::Assessed{count, event::detail(assessment_of(
-                                    scored, held_out ? api::QualitySource::kHeldOut : api::QualitySource::kAudit))};
+  if (!std::exchange(has_news_, false) || !is_due()) return std::nullopt;
+  const bool enough = uses_held_out() || audits().size() >= planner::kFewestScoredItems;
+  if (!enough && latest() == nullptr) return std::nullopt;
+  // One without a figure takes back the last.
+  event::Assessment assessment;
+  if (const auto measured = enough ? planner::measure_quality(scored_items()) : std::nullopt) {
+    const api::QualitySource source = uses_held_out() ? api::QualitySource::kHeldOut : api::QualitySource::kAudit;
+    assessment = assessment_of(*measured, source, setup_.classes());
+    assessment.gain = recent_gain();
+  }
+  return event::Assessed{history_.count(), event::detail(std::move(assessment))};
 }
 
-std::optional<event::Assessment> Quality::latest() const {
-  return assessed_.empty() ? std::nullopt : std::optional(*assessed_.back().detail);
+planner::ScoredItems Quality::scored_items() {
+  if (!uses_held_out()) return planner::score_audits(pool_.learner(), audits());
+  return planner::score_held_out(pool_.learner(), pool_.held_out().features, pool_.held_out().labels);
+}
+
+/// Volunteered labels do not count toward the stretch, or a flood of easy ones would make a plateau.
+std::optional<event::Gain> Quality::recent_gain() {
+  const std::optional<std::int64_t> patience = setup_.spec.stop.plateau;
+  if (!patience) return std::nullopt;
+  const std::vector<std::size_t> items = pool_.learner().snapshot(0).items;
+  std::vector<std::size_t> voted;
+  for (std::size_t place = 0; place < items.size(); ++place) {
+    if (votes_.has_votes(items[place])) voted.push_back(place);
+  }
+  const std::optional<std::size_t> start = planner::plateau_start(voted.size(), *patience);
+  if (!start) return std::nullopt;
+  return event::Gain{static_cast<std::int64_t>(voted.size() - *start),
+                     planner::gain_since(pool_.learner(), voted[*start])};
+}
+
+/// A volunteered label is no answer, so nobody can choose what is audited or what it is found to be.
+planner::ItemState Quality::audit_state(std::size_t item) const {
+  using enum planner::ItemState;
+  if (!pool_.may_be_picked(item)) return kPassedOver;
+  if (votes_.has_votes(item)) return votes_.label(item) ? kLabelled : kPassedOver;
+  const auto declined = [](const Sample* sample) { return !sample->withdrawal && !sample->answered(); };
+  return votes_.is_queued(item) || std::ranges::any_of(votes_.samples(item), declined) ? kPassedOver : kAwaited;
+}
+
+std::vector<planner::Audit> Quality::audits() {
+  return auditor_.sample(pool_.size(), history_.count(), [&](std::size_t item) { return audit_state(item); });
+}
+
+double Quality::audit_share(std::size_t asked) const {
+  if (setup_.planner.rule == "random") return 1;
+  const double usual = setup_.spec.requests.audit_share;
+  return uses_held_out() ? usual : planner::AuditPace{usual, setup_.spec.stop.accuracy, evidence()}.share(asked);
+}
+
+std::vector<std::size_t> Quality::draw_audits(std::size_t count, std::vector<std::size_t> lent) {
+  std::ranges::sort(lent);
+  return auditor_.draw(count, pool_.size(), [&](std::size_t item) {
+    return audit_state(item) == planner::ItemState::kAwaited && !std::ranges::binary_search(lent, item);
+  });
+}
+
+const event::Assessment* Quality::latest() const {
+  return !assessed_.empty() && has_figure(assessed_.back()) ? &*assessed_.back().detail : nullptr;
+}
+
+std::optional<planner::AccuracyEvidence> Quality::evidence() const {
+  const event::Assessment* last = latest();
+  if (last == nullptr || !last->quality || !last->evidence) return std::nullopt;
+  return {{last->quality->accuracy, last->evidence->effective_items, last->evidence->lead_over_baseline,
+           last->evidence->misses_a_class}};
 }
 
 api::LearningCurve Quality::learning_curve() const {
   api::LearningCurve curve;
   for (const event::Assessed& point : assessed_) {
+    const std::optional<api::Quality>& quality = point.detail->quality;
+    if (!quality || !has_figure(point)) continue;
     curve.labels.push_back(point.samples_seen);
-    curve.accuracy.push_back(point.detail->quality.accuracy);
-    curve.lower.push_back(point.detail->quality.accuracy_lower);
-    curve.upper.push_back(point.detail->quality.accuracy_upper);
+    curve.accuracy.push_back(quality->accuracy);
+    curve.lower.push_back(quality->accuracy_lower);
+    curve.upper.push_back(quality->accuracy_upper);
   }
   return curve;
 }
 
+std::optional<ConformalThreshold> Quality::conformal_threshold() const {
+  const event::Assessment* last = latest();
+  if (last == nullptr || !last->quality || !last->class_set_threshold) return std::nullopt;
+  return ConformalThreshold{planner::kClassSetAlpha, last->quality->samples, *last->class_set_threshold};
+}
+
 std::optional<std::string> Quality::ending() const {
   const api::LabelingStopSpec& stop = setup_.spec.stop;
-  if (assessed_.empty() || assessed_.back().detail->quality.samples < kEnoughItems) return std::nullopt;
-  if (stop.accuracy && assessed_.back().detail->quality.accuracy_lower >= *stop.accuracy) {
+  const std::optional<planner::AccuracyEvidence> known = evidence();
+  if (!known) return std::nullopt;
+  if (stop.accuracy && planner::has_reached(*known, *stop.accuracy)) {
     return fmt::format("Accuracy has reached its target of {:g}%.", 100 * *stop.accuracy);
   }
-  const event::Assessed* best = nullptr;
+  if (!stop.plateau) return std::nullopt;
+  std::vector<double> gains;
   for (const event::Assessed& point : assessed_) {
-    if (point.detail->quality.samples < kEnoughItems) continue;
-    if (best == nullptr || point.detail->quality.accuracy > best->detail->quality.accuracy + kLeastGain) best = &point;
+    // The plateau may have been amended since.
+    const std::optional<event::Gain>& gain = point.detail->gain;
+    gains.push_back(gain && gain->labels >= *stop.plateau ? gain->accuracy : 1);
   }
-  if (!stop.plateau || assessed_.back().samples_seen - best->samples_seen < *stop.plateau) return std::nullopt;
+  if (!planner::has_levelled_off(*known, gains)) return std::nullopt;
   return fmt::format("The last {} labels brought no gain in accuracy.", *stop.plateau);
-}
-
-ScoredItems Quality::audits() const {
-  ScoredItems scored{setup_.planner.classes};
-  for (const std::int64_t number : audit_requests_) {
-    const Request& request = history_.request(number);
-    const std::optional<int> label = votes_.label(pool_.catalog().require(item_of(request.subject)));
-    if (!label || request.sample == 0 || !history_.sample(request.sample).counts()) continue;
-    scored.labels.push_back(*label);
-    std::ranges::copy(request.detail->probabilities, std::back_inserter(scored.probabilities));
-    scored.probabilities.resize(scored.labels.size() * scored.classes);  // A class may have been added since.
-  }
-  return scored;
-}
-
-ScoredItems Quality::scored_items() {
-  const HeldOut& held_out = pool_.held_out();
-  if (held_out.labels.empty()) return audits();
-  const std::vector<float> probabilities = pool_.learner().probabilities(held_out.features);
-  return {setup_.planner.classes, {probabilities.begin(), probabilities.end()}, held_out.labels};
-}
-
-std::optional<ConformalThreshold> Quality::conformal_threshold() {
-  const ScoredItems scored = scored_items();
-  if (scored.labels.size() < planner::conformal_rows_needed(kConformalAlpha)) return std::nullopt;
-  return ConformalThreshold{kConformalAlpha, std::ssize(scored.labels),
-                            planner::conformal_threshold(planner::class_set_scores(scored.view()), kConformalAlpha)};
 }
 
 }  // namespace leadline

@@ -32,6 +32,7 @@ class Votes {
   bool follow(const Entry& entry, std::size_t item, std::size_t pool_size);
 
   std::optional<int> label(std::size_t item) const;
+  bool has_votes(std::size_t item) const { return find(item) != nullptr && find(item)->votes > 0; }
   /// The item's samples, oldest first, withdrawn ones too.
   std::span<const Sample* const> samples(std::size_t item) const;
   /// Lent, queued, answered or set aside.

@@ -43,7 +43,7 @@ std::vector<ClassQuality> score_each_class(const ScoredItems& scored, std::span<
 double effective_items(const ScoredItems& scored, const RowsByGroup& groups) {
   double squares = 0;
   for (const auto& [group, rows] : groups) squares += std::pow(rows.size(), 2);
-  const double stand_in = scored.cross_fitted_on ? 0.5 / static_cast<double>(*scored.cross_fitted_on) : 0;
+  const double stand_in = scored.cross_fitted_on ? 0.25 / static_cast<double>(*scored.cross_fitted_on) : 0;
   return 1 / (squares / std::pow(scored.labels.size(), 2) + stand_in);
 }
 

@@ -29,7 +29,7 @@ TEST_CASE("A lab file of format 1 opens whole, and its studies go on") {
   const Json campaign = lab.get("studies/mugs");
   CHECK(campaign["items"] == 40);
   CHECK(campaign["features"] == Json{"offset", "material=glass", "material=steel"});
-  CHECK(campaign["quality"]["source"] == "held_out");
+  CHECK_FALSE(campaign.contains("quality"));  // Its assessments are of two items.
   CHECK(lab.post("studies/mugs/ask")["requests"].size() == 1);
   CHECK(lab.get("tokens")["tokens"][0]["name"] == "labeler-1");
 }

@@ -147,7 +147,7 @@ TEST_CASE("Quality comes from audits alone, and can end a campaign") {
     label_truly(lab, 200);
     const Json status = lab.status();
     CHECK(status["state"] == "finished");
-    CHECK(status["samples"] >= 60);
+    CHECK(status["quality"]["samples"] >= 20);
     CHECK(status["samples"] < 150);
     CHECK(status["quality"]["accuracy_lower"] >= 0.8);
     CHECK(lab.post("predict", {{"features", {{5}}}})["conformal"]["sets"][0] == Json{"fail"});
@@ -161,8 +161,10 @@ TEST_CASE("A held-out table shares no object with the pool, and is never learnt 
   lab.send_table("items", pool);
   const Json held_out = {{"held_out", true}};
   CHECK_THROWS_WITH(lab.send_table("items", "id,x,object,label\nh1,1,mug,fail\n", held_out), Contains("line 2"));
-  lab.send_table("items", "id,x,object,label\nh1,1,cup,fail\nh2,51,cup,fail\nh3,151,cup,success\nh4,181,cup,fail\n",
-                 held_out);
+  std::string table = "id,x,object,label\n";  // Its last quarter is wrong.
+  for (int x = 1; x < 200; x += 10)
+    table += fmt::format("h{0},{0},cup,{1}\n", x, x > 100 && x < 150 ? "success" : "fail");
+  lab.send_table("items", table, held_out);
   label_truly(lab, 25);
   const Json details = lab.details();
   CHECK(details["samples"] == 25);

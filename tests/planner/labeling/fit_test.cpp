@@ -7,8 +7,10 @@
 
 #include <catch2/catch.hpp>
 
+#include "planner/labeling/beliefs.hpp"
 #include "planner/labeling/label_history.hpp"
 #include "planner/labeling/learner.hpp"
+#include "planner/labeling/trainer.hpp"
 #include "planner/labeling/workload.hpp"
 #include "planner/numeric/archive.hpp"
 #include "planner/numeric/parallel.hpp"
