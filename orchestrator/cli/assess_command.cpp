@@ -57,7 +57,7 @@ struct AssessCommand : StudyArgument {
             "leadline assess predictions.csv --save fit.json --output report.html"};
   }
 
-  ExitStatus run(const Invocation& invocation) const {
+  void run(const Invocation& invocation) const {
     const Path file = study;
     const bool is_table = file.has_parent_path() || std::filesystem::is_regular_file(file) ||
                           is_one_of(ending_of(file), {".csv", ".tsv", ".txt", ".json", ".jsonl"});
@@ -65,7 +65,6 @@ struct AssessCommand : StudyArgument {
                                        : open(invocation).call(api::Export{api::ExportFormat::kPredictions}).bytes;
     const Table table(bytes, study);
     apply.empty() ? assess(invocation, table) : apply_fit(invocation, table);
-    return kDone;
   }
 
   void assess(const Invocation& invocation, const Table& table) const {

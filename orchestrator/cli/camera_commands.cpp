@@ -15,7 +15,7 @@ struct CamerasCommand {
     return {.name = "cameras", .summary = "List the depth cameras attached", .uses_lab = false};
   }
 
-  static ExitStatus run(const Invocation& invocation) {
+  static void run(const Invocation& invocation) {
     const api::Cameras found = list_cameras();
     summary::Grid grid{{{"source"}, {"type"}, {"serial"}, {"firmware"}, {"path"}}};
     for (const api::CameraIdentity& camera : found.cameras) {
@@ -23,7 +23,6 @@ struct CamerasCommand {
     }
     std::ranges::for_each(found.notes, say);
     invocation.print(grid.rows.empty() ? Lines{"No depth camera is attached."} : grid_text(grid), found);
-    return kDone;
   }
 };
 

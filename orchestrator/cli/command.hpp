@@ -46,14 +46,20 @@ struct Command {
   std::function<ExitStatus(const Invocation&)> run;  ///< Empty for one that only has subcommands.
 };
 
-/// Each type holds one command's options. Its `describe()` binds them, and its `run(invocation)` carries it out.
+/// Each type holds one command's options. Its `describe()` binds them, and its `run(invocation)` carries it out and may
+/// return an ExitStatus.
 template <class... Types>
 std::vector<Command> commands_of() {
   const auto make = [](auto options) {
     Command command = options->describe();
-    if constexpr (requires { options->run(Invocation()); }) {
-      command.run = [options](const Invocation& invocation) { return options->run(invocation); };
-    }
+    command.run = [options](const Invocation& invocation) {
+      if constexpr (std::is_void_v<decltype(options->run(invocation))>) {
+        options->run(invocation);
+        return kDone;
+      } else {
+        return options->run(invocation);
+      }
+    };
     return command;
   };
   return {make(std::make_shared<Types>())...};

@@ -29,7 +29,7 @@ struct ServeCommand {
              {"--exit-when-idle", options.exits_when_idle, "End once no client and no schedule needs the service"}}};
   }
 
-  ExitStatus run(const Invocation& invocation) {
+  void run(const Invocation& invocation) {
     options.port = static_cast<std::uint16_t>(within("--port", port, 0, 65'535));
     LabAccess lab({.file = invocation.lab_file, .create = true, .serve = options});
     if (lab.service() == nullptr) {
@@ -45,7 +45,6 @@ struct ServeCommand {
       idle_s = options.exits_when_idle && lab.service()->idle() ? idle_s + 1 : 0;
     }
     spdlog::info("Stopping.");
-    return kDone;
   }
 };
 
@@ -61,24 +60,22 @@ struct AddTokenCommand {
             {holder_option(name), {"--robot", robot, "The holder is a robot"}}};
   }
 
-  ExitStatus run(const Invocation& invocation) const {
+  void run(const Invocation& invocation) const {
     const api::IssuedToken issued =
         LabAccess({invocation.lab_file}).call(api::IssueToken{name, robot ? api::Role::kRobot : api::Role::kLabeler});
     invocation.print({issued.token}, issued);
-    return kDone;
   }
 };
 
 struct ListTokensCommand {
   static Command describe() { return {"list", "List who holds a token"}; }
 
-  static ExitStatus run(const Invocation& invocation) {
+  static void run(const Invocation& invocation) {
     const api::TokenHolders holders = LabAccess({invocation.lab_file}).call(api::ListTokens{});
     summary::Grid grid{{{"name"}, {"role"}, {"created"}}};
     for (const auto& [name, role, at] : holders.tokens)
       grid.rows.push_back({name, api::name_of(role), format_time(at)});
     invocation.print(grid.rows.empty() ? Lines{"Nobody holds a token."} : grid_text(grid), holders);
-    return kDone;
   }
 };
 
@@ -92,21 +89,11 @@ struct RevokeTokenCommand {
              {"--withdraw", revoke.withdraw, "Also take back all that its holder did, in every study"}}};
   }
 
-  ExitStatus run(const Invocation& invocation) const {
+  void run(const Invocation& invocation) const {
     const api::Revocation done = LabAccess({invocation.lab_file}).call(revoke);
     invocation.print({fmt::format("Revoked the token of {}{}.", done.name,
                                   revoke.withdraw ? ", and withdrew " + counted(done.withdrawn, "sample") : "")},
                      done);
-    return kDone;
-  }
-};
-
-struct TokenCommand {
-  static Command describe() {
-    return {.name = "token",
-            .summary = "Issue, list and revoke the tokens of labelers and robots",
-            .example = "leadline token add labeler-1",
-            .subcommands = commands_of<AddTokenCommand, ListTokensCommand, RevokeTokenCommand>()};
   }
 };
 
@@ -117,11 +104,10 @@ struct BackupCommand {
     return {"backup", "Copy the lab file safely, even while it is in use", {{"FILE", file, "The new file", kRequired}}};
   }
 
-  ExitStatus run(const Invocation& invocation) const {
+  void run(const Invocation& invocation) const {
     const api::Backup backup = with_progress(
         "Copying", [&] { return LabAccess({invocation.lab_file}).call(api::BackUp{std::filesystem::absolute(file)}); });
     invocation.print({Written{backup.path}.sentence()}, backup);
-    return kDone;
   }
 };
 
@@ -141,19 +127,25 @@ struct RestoreCommand {
             "leadline restore friday.db --db lab.db"};
   }
 
-  ExitStatus run(const Invocation& invocation) const {
+  void run(const Invocation& invocation) const {
     const db::Restored done = with_progress("Restoring", [&] { return db::restore(backup, invocation.lab_file); });
     Lines text{fmt::format("Restored {}, with {} {} and {}.", invocation.lab_file.string(), done.studies,
                            done.studies == 1 ? "study" : "studies", counted(done.samples, "sample"))};
     if (!done.replaced.empty())
       text.push_back(fmt::format("The file that was there is kept as {}.", done.replaced.string()));
     invocation.print(text, RestoredLab{done.studies, done.samples, done.replaced});
-    return kDone;
   }
 };
 
 }  // namespace
 
-std::vector<Command> lab_commands() { return commands_of<ServeCommand, TokenCommand, BackupCommand, RestoreCommand>(); }
+std::vector<Command> lab_commands() {
+  std::vector<Command> all = commands_of<ServeCommand, BackupCommand, RestoreCommand>();
+  all.push_back({.name = "token",
+                 .summary = "Issue, list and revoke the tokens of labelers and robots",
+                 .example = "leadline token add labeler-1",
+                 .subcommands = commands_of<AddTokenCommand, ListTokensCommand, RevokeTokenCommand>()});
+  return all;
+}
 
 }  // namespace leadline::cli

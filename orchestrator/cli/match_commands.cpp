@@ -48,7 +48,7 @@ struct TrainCommand : TrainingOptions {
             "leadline match train views.csv --output matcher.json", false};
   }
 
-  ExitStatus run(const Invocation& invocation) const {
+  void run(const Invocation& invocation) const {
     check_output("--output", output, ".json", {file});
     const auto [matcher, training] = with_progress(
         "Training", [&] { return train_on_table(TableFile(file).table, columns, matching_method(method), seed); });
@@ -58,7 +58,6 @@ struct TrainCommand : TrainingOptions {
                                   training.median_quality, training.poor_rows),
                       Written{output}.sentence()},
                      training, Written{output});
-    return kDone;
   }
 };
 
@@ -99,7 +98,7 @@ struct QueryCommand {
             false};
   }
 
-  ExitStatus run(const Invocation& invocation) {
+  void run(const Invocation& invocation) {
     check_output("--output", output, ".csv", {matcher, gallery, queries});
     options.best = within("--best", best, 1, 100);
     MatcherFile file = load_matcher(matcher);
@@ -112,7 +111,6 @@ struct QueryCommand {
     if (!output.empty()) write_file(output, matches_csv(matches));
     invocation.print(!output.empty() || invocation.json ? Lines{Written{output}.sentence()} : matches_text(matches),
                      matches);
-    return kDone;
   }
 };
 
@@ -141,11 +139,10 @@ struct EvaluateCommand : TrainingOptions {
             "leadline match evaluate grasps.csv --identity object", false};
   }
 
-  ExitStatus run(const Invocation& invocation) const {
+  void run(const Invocation& invocation) const {
     const MethodComparison comparison =
         with_progress("Evaluating", [&] { return evaluate_on_table(TableFile(file).table, columns, seed); });
     invocation.print(evaluation_text(comparison), comparison);
-    return kDone;
   }
 };
 

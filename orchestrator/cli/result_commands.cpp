@@ -67,7 +67,7 @@ struct PredictCommand : StudyArgument {
             "leadline predict cam-07 --distance-mm 500,1000,2000"};
   }
 
-  ExitStatus run(const Invocation& invocation) const {
+  void run(const Invocation& invocation) const {
     if (study.ends_with(".json")) {
       const TrainedModel model = load_model(study);
       const PoolTable rows = read_rows(model.schema);
@@ -76,16 +76,14 @@ struct PredictCommand : StudyArgument {
     StudyClient client = open(invocation);
     if (!distances_mm.empty()) {
       const auto curve = std::get<api::Curve>(client.call(api::Predict{.distance_mm = distances_mm}));
-      invocation.print(curve_text(distances_mm, curve), curve);
-      return kDone;
+      return invocation.print(curve_text(distances_mm, curve), curve);
     }
     const std::optional<api::LabelingStatus> labeling = client.status().labeling;
     if (!labeling) throw std::invalid_argument("Give the distances with --distance-mm.");
     if (!labeling->columns) throw std::invalid_argument("The study has no items yet; import a table first.");
     const PoolSchema schema{*labeling->columns};
     const PoolTable rows = read_rows(schema);
-    return print(invocation, rows,
-                 predict_in_parts(client.lab, study, planner::Rows::of(rows.features, schema.width())));
+    print(invocation, rows, predict_in_parts(client.lab, study, planner::Rows::of(rows.features, schema.width())));
   }
 
   PoolTable read_rows(const PoolSchema& schema) const {
@@ -96,21 +94,18 @@ struct PredictCommand : StudyArgument {
     return table;
   }
 
-  static ExitStatus print(const Invocation& invocation, const PoolTable& rows,
-                          const api::ClassPredictions& predictions) {
+  static void print(const Invocation& invocation, const PoolTable& rows, const api::ClassPredictions& predictions) {
     invocation.print(invocation.json ? Lines() : classes_text(rows.ids, predictions), predictions,
                      rows.ids.empty() ? PredictedItems() : PredictedItems{rows.ids});
-    return kDone;
   }
 };
 
 struct SavingCommand : StudyArgument {
   Path output;
 
-  ExitStatus save(const Invocation& invocation, const auto& call) const {
+  void save(const Invocation& invocation, const auto& call) const {
     with_progress("Writing " + output.string(), [&] { write_file(output, open(invocation).call(call).bytes); });
     invocation.print({Written{output}.sentence()}, Written{output});
-    return kDone;
   }
 };
 
@@ -126,7 +121,7 @@ struct ExportCommand : SavingCommand {
             "leadline export cam-07 --output cam-07.json"};
   }
 
-  ExitStatus run(const Invocation& invocation) const {
+  void run(const Invocation& invocation) const {
     using enum api::ExportFormat;
     if (ending_of(output) == ".csv") return save(invocation, api::Export{lookup ? kLookup : kSamples});
     if (ending_of(output) == ".json" && !lookup) return save(invocation, api::Export{kModel});
@@ -142,9 +137,9 @@ struct ReportCommand : SavingCommand {
             {study_option(), {"--output", output, "The .html file to write", kRequired}}};
   }
 
-  ExitStatus run(const Invocation& invocation) const {
+  void run(const Invocation& invocation) const {
     if (!ending_of(output).starts_with(".htm")) throw std::invalid_argument("--output must end in .html.");
-    return save(invocation, api::GetReport{});
+    save(invocation, api::GetReport{});
   }
 };
 

@@ -29,10 +29,9 @@ struct AskCommand : StudyArgument {
              key_option(ask.key)}};
   }
 
-  ExitStatus run(const Invocation& invocation) const {
+  void run(const Invocation& invocation) const {
     const api::Offer offer = open(invocation).call(ask);
     invocation.print(requests_text(offer.requests, offer.message), offer);
-    return kDone;
   }
 };
 
@@ -58,13 +57,12 @@ struct TellCommand : StudyArgument {
             "leadline tell cam-07 --request 4 --true-mm 1497 --reading-mm 1509.2"};
   }
 
-  ExitStatus run(const Invocation& invocation) const {
+  void run(const Invocation& invocation) const {
     const api::Receipt receipt = open(invocation).call(tell);
     invocation.print({fmt::format("Stored as sample {}.{}{}", receipt.sample,
                                   receipt.suspect ? " It is suspect; `leadline undo --retake` asks for it again." : "",
                                   receipt.state == api::State::kFinished ? " The study is finished." : "")},
                      receipt);
-    return kDone;
   }
 };
 
@@ -81,11 +79,10 @@ struct UndoCommand : StudyArgument {
              key_option(undo.key)}};
   }
 
-  ExitStatus run(const Invocation& invocation) const {
+  void run(const Invocation& invocation) const {
     const api::Withdrawal done = open(invocation).call(undo);
     const Lines retake = requests_text(done.requests.value_or(std::vector<api::Request>()), done.message);
     invocation.print(Lines{fmt::format("Took back sample {}.", done.withdrawn.at(0))} + retake, done);
-    return kDone;
   }
 };
 
@@ -106,13 +103,12 @@ struct WithdrawCommand : StudyArgument {
             "leadline withdraw mugs --labeler robot --from 2027-01-31T22:00Z --reason 'loose gripper'"};
   }
 
-  ExitStatus run(const Invocation& invocation) {
+  void run(const Invocation& invocation) {
     if (!samples.empty()) withdraw.samples = samples;
     const api::Withdrawal done = open(invocation).call(withdraw);
     invocation.print(
         {fmt::format("Withdrew {}, which leaves {}.", counted(std::ssize(done.withdrawn), "sample"), done.samples)},
         done);
-    return kDone;
   }
 };
 

@@ -25,7 +25,7 @@ struct NewCommand {
             "leadline new camera.toml --name cam-07 --serial 842512070107"};
   }
 
-  ExitStatus run(const Invocation& invocation) const {
+  void run(const Invocation& invocation) const {
     const api::Document written = read_study_file(file);
     const api::StudySpec before = parse_study_file(file, written);
     api::StudySpec spec = before;
@@ -44,7 +44,6 @@ struct NewCommand {
                          (status.labeling ? columns_text(status.labeling->columns) : Lines()) +
                          Lines{fmt::format("Start it with `leadline run {}`.", status.name)},
                      status);
-    return kDone;
   }
 };
 
@@ -82,10 +81,9 @@ struct ImportCommand : StudyArgument {
             "leadline import cam-07 sweep.csv --true-column tape --reading-column depth --unit cm"};
   }
 
-  ExitStatus run(const Invocation& invocation) {
+  void run(const Invocation& invocation) {
     const api::Imported imported = send(invocation);
     invocation.print(import_text(imported), imported);
-    return kDone;
   }
 
   api::Imported send(const Invocation& invocation) {
@@ -120,7 +118,7 @@ struct AmendCommand : StudyArgument {
             "leadline amend cam-07 --set stop.max_samples=40 stop.tolerance_mm=8 --reason 'noisier than planned'"};
   }
 
-  ExitStatus run(const Invocation& invocation) {
+  void run(const Invocation& invocation) {
     if (assignments.empty()) throw std::invalid_argument("Say what to change, as in --set stop.max_samples=40.");
     StudyClient client = open(invocation);
     const api::Document before = client.status().study;
@@ -131,18 +129,16 @@ struct AmendCommand : StudyArgument {
         Lines{keys.empty() ? "The study was so already." : fmt::format("Amended {}.", fmt::join(keys, ", "))} +
             status_text(status),
         status);
-    return kDone;
   }
 };
 
 struct StatusCommand : StudyArgument {
   Command describe() { return {"status", "Show how a study stands, or list them all", {{"NAME", study, "The study"}}}; }
 
-  ExitStatus run(const Invocation& invocation) const {
+  void run(const Invocation& invocation) const {
     if (!study.empty()) {
       const api::Status status = open(invocation).status();
-      invocation.print(status_text(status), status);
-      return kDone;
+      return invocation.print(status_text(status), status);
     }
     const api::Studies list = LabAccess({invocation.lab_file}).call(api::ListStudies{});
     summary::Grid grid{{{"study"}, {"kind"}, {"state"}, {"samples", true}, {"verdict"}, {"updated"}}};
@@ -154,7 +150,6 @@ struct StatusCommand : StudyArgument {
     invocation.print(
         grid.rows.empty() ? Lines{"The lab file has no studies; create one with `leadline new`."} : grid_text(grid),
         list);
-    return kDone;
   }
 };
 

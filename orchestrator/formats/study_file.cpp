@@ -3,6 +3,7 @@
 #include <cmath>
 #include <sstream>
 
+#include <boost/algorithm/string/trim.hpp>
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 #include <toml++/toml.h>
@@ -98,7 +99,7 @@ Json change_of(const std::string& assignment) {
   Json change = json_of(parse_toml(key + " = 0", "The key " + quote_cell(key)), 0);
   Json* leaf = &change;
   while (leaf->is_object()) leaf = &leaf->front();
-  *leaf = value_of(key, std::string(trim_cell(std::string_view(assignment).substr(equals + 1))));
+  *leaf = value_of(key, std::string(trim_cell(boost::trim_copy(assignment.substr(equals + 1)))));
   return change;
 }
 
@@ -124,7 +125,11 @@ api::Document read_study_file(const std::filesystem::path& path) {
 
 api::Document read_study_changes(std::span<const std::string> assignments, const api::Document& study) {
   Json changes = Json::object();
-  for (const std::string& assignment : assignments) changes.update(change_of(assignment), true);
+  try {
+    for (const std::string& assignment : assignments) changes.update(change_of(assignment), true);
+  } catch (const Json::type_error&) {
+    throw std::invalid_argument("A key is set both as a value and as a table; set it once.");
+  }
   make_paths_absolute(changes, std::filesystem::current_path(), !Json::parse(study.json).contains("robot"));
   return {json_text(changes)};
 }

@@ -83,8 +83,7 @@ TEST_CASE("Status counts labels, items and ties, and revoking a token can take i
   shell.json({"token", "add", "script"});
   shell.json({"tell", "s", "--item", "i0", "--label", "fail"});
   shell.json({"tell", "s", "--item", "i1", "--label", "fail"});
-  Lab({shell.folder / "lab.db"})
-      .call("s", api::Tell{.label = "success", .item = "i1"}, {"script", api::Role::kLabeler});
+  shell.json({"tell", "s", "--item", "i1", "--label", "success", "--by", "script"});
   CHECK_THAT(shell({"status", "s"}).out,
              Contains("Labels: 3") && Contains("Labelled items: 1 of 12") && Contains("Tied items: 1"));
   CHECK_THAT(shell({"token", "revoke", "script", "--withdraw"}).out, Contains("withdrew 1 sample."));
@@ -113,6 +112,18 @@ TEST_CASE("Control characters in users' text are spelt out, wherever it is print
   CHECK_THAT(shell({"status", "s", "--json"}).out, !Contains("\xc2\x9b") && !Contains("\x7f"));
   CHECK_THAT(shell.json({"status", "s"})["reason"].get<std::string>(), Contains(text));
   CHECK_THAT(shell({"import", "s", "\x9b"}).err, Contains("\\ufffd") && !Contains("\x9b"));
+}
+
+TEST_CASE("Control characters are spelt out in the log") {
+  const TempFolder folder;
+  const std::string file = folder / "a\x1b[2J\nforged.db";
+  Process service(leadline({"serve", "--db", file, "--port", "0"}));
+  REQUIRE(eventually([&] { return service.out().ends_with('\n'); }));
+  std::filesystem::rename(file, folder / "moved.db");
+  const Finished finished = service.wait();
+  CHECK(finished.status == 3);
+  CHECK_THAT(finished.err, Contains(" error: ") && Contains(R"(a\u001b[2J\u000aforged.db)") && !Contains("\x1b") &&
+                               !Contains("\nforged"));
 }
 
 }  // namespace leadline::test

@@ -13,7 +13,7 @@ Json changes_of(const std::vector<std::string>& assignments, const char* study =
 }
 
 TEST_CASE("An amendment's values are TOML, or else text") {
-  CHECK(changes_of({"stop.max_samples = 40", "stop.tolerance_mm=", "stop.closing_repeat=true"}) ==
+  CHECK(changes_of({"stop.max_samples = 40\r", "stop.tolerance_mm=", "stop.closing_repeat=true"}) ==
         Json::parse(R"({"stop": {"max_samples": 40, "tolerance_mm": null, "closing_repeat": true}})"));
   CHECK(
       changes_of({"schedule.time_zone=Europe/Oslo", "schedule.end=2027-03-01", "schedule.windows=[{from='22:00'}]"}) ==
@@ -25,6 +25,7 @@ TEST_CASE("An amendment's values are TOML, or else text") {
   CHECK(changes_of({"pool.ranges.'a.b'=[0, 1]"})["pool"]["ranges"].contains("a.b"));
 
   CHECK_THROWS_WITH(changes_of({"labels.classes=[fail,success]"}), Catch::Contains("needs quotes"));
+  CHECK_THROWS_WITH(changes_of({"stop=1", "stop.checks=2"}), Catch::Contains("set it once"));
   for (const char* bad : {"stop.max_samples", "=4", "stop..checks=1", "[stop]=1", "# x=1"}) {
     CHECK_THROWS_AS(changes_of({bad}), std::invalid_argument);
   }

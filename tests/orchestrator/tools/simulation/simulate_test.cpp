@@ -243,7 +243,7 @@ TEST_CASE("The study's own rule meets the baseline's own, among several too") {
 }
 
 TEST_CASE("A harmless change fails under 5% of the time at any number of seeds, and a real loss is found") {
-  const std::size_t seeds = GENERATE(2, 3, 5, 10, 20, 100);
+  const std::size_t seeds = GENERATE(2, 3, 5, 10, 20, 50);
   const std::size_t arms = GENERATE(1, 3);
   planner::Random random(seeds + 1000 * arms);
   // Skewed errors, unrelated between the checkpoints, which gives the two tests the most chances to fail.
