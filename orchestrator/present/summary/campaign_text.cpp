@@ -43,7 +43,7 @@ std::string quality_note(const api::Status& status) {
   if (!quality) return Wording::tr("No accuracy is shown until enough items have been scored.");
   return quality->source == api::QualitySource::kHeldOut
              ? Wording::tr("Measured on {} held-out items that the model never learns from.", quality->samples)
-             : Wording::tr("Measured on {} of the pool's items, each scored without its own label.", quality->samples);
+             : Wording::tr("Measured on {} items drawn by lot, each scored without its own label.", quality->samples);
 }
 
 std::vector<Banner> waiting_robots(const api::Status& status) {
