@@ -185,7 +185,9 @@ void decode_fields(const Json& object, Struct& value, const Place& place) {
     if constexpr (InlineRecord<Field>) {
       decode_fields(object, field, place);
     } else if constexpr (OptionalInlineRecord<Field>) {
-      if (fits<typename Field::value_type>(object)) decode_fields(object, field.emplace(), place);
+      // By one key alone, since another release may write fewer.
+      const std::string& telling = keys<typename Field::value_type>().always_written.at(0);
+      if (object.contains(telling)) decode_fields(object, field.emplace(), place);
     } else if (const auto found = object.find(key); found != object.end()) {
       if (!found->is_null()) decode(*found, field, place.at(key));
     } else if (place.reading == Reading::kFile && !MayBeLeftOut<Field> && !(List<Field> && kOmitsLists<Struct>)) {
