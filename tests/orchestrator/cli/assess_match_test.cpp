@@ -94,18 +94,21 @@ pool = { matcher = "matcher.json", min_quality = 0.35 })")});
       test::leadline({"import", "mugs", desk.folder.write("other.csv", "a,b\n1,2\n"), "--db", desk.folder / "lab.db"}));
   CHECK_THAT(unsuited.err, Catch::Contains("pool.matcher") && Catch::Contains("x0"));
   desk.json({"import", "mugs", pool});
-  const Json requests = desk.json({"ask", "mugs", "--count", "30"})["requests"];
+  Json requests = desk.json({"ask", "mugs", "--count", "10"})["requests"];
+  for (const Json& request : requests) {
+    desk.json({"tell", "mugs", "--request", request["id"].dump(), "--label", request["id"] > 5 ? "success" : "fail"});
+  }
+  const Json rest = desk.json({"ask", "mugs", "--count", "30"})["requests"];
+  requests.insert(requests.end(), rest.begin(), rest.end());
   CHECK(requests.size() == 20);
   for (const Json& request : requests)
     CHECK(request["item"].get<std::string>().size() == std::string("view-10").size());
 
-  desk.json({"tell", "mugs", "--request", requests.front()["id"].dump(), "--label", "fail"});
-  desk.json({"tell", "mugs", "--request", requests.back()["id"].dump(), "--label", "success"});
   const Json status = desk.json({"status", "mugs"});
   CHECK(status["held_back"] == 10);
   CHECK(status["r_hat"] >= 1);
   CHECK_FALSE(status["study"]["pool"].contains("stored_matcher"));
-  CHECK(desk.json({"assess", "mugs"})["rows"] == 1);
+  CHECK(desk.json({"assess", "mugs"})["rows"] == 10);
 }
 
 }  // namespace leadline

@@ -135,4 +135,24 @@ TEST_CASE("A person and a robot's command label from the terminal, and the model
   CHECK(shell.json({"predict", model, "--input", pool}) == by_study);
 }
 
+TEST_CASE("An exported model gives its conformal sets, and status shows the classes behind an accuracy") {
+  const Shell shell;
+  shell.create_labeling("planner.model = 'forest'");
+  const auto table = [&](const std::string& name) {
+    std::string csv = "id,x,label\n";
+    for (int row = 0; row < 60; ++row)
+      csv += fmt::format("{}{},{},{}\n", name, row, row, row < 40 ? "fail" : "success");
+    return shell.folder.write(name + ".csv", csv);
+  };
+  shell.json({"import", "s", table("pool")});
+  shell.json({"import", "s", table("held"), "--held-out"});
+  CHECK_THAT(shell({"status", "s"}).out,
+             Contains("Accuracy, of 60 items") && Contains("Commonest class: 66.7%") && Contains("Recall"));
+
+  const std::string model = shell.folder / "model.json";
+  shell.json({"export", "s", "--output", model});
+  CHECK(shell.json({"predict", model, "--features", "3"})["conformal"]["sets"] == Json::parse(R"([["fail"]])"));
+  CHECK_THAT(shell({"predict", model, "--features", "3"}).out, Contains("90% set"));
+}
+
 }  // namespace leadline::test
