@@ -68,13 +68,15 @@ double distance_to_nearest(const std::vector<double>& ascending_mm, double mm) {
 }
 
 Places places_of(const Situation& now) {
-  constexpr double kCellsAcross = 2048;  // The range, and as much again to either side.
-  std::vector<bool> taken(3 * static_cast<std::size_t>(kCellsAcross));
+  constexpr double kCellsAcross = 2048;  // The range.
+  constexpr double kRangesBeside = 10;
+  std::vector<bool> taken(static_cast<std::size_t>((2 * kRangesBeside + 1) * kCellsAcross));
   Places places{.trusted_mm = {-kEndless, kEndless}};
   for (std::size_t i = 0; i < now.placements.size(); ++i) {
     const Placement& placement = now.placements[i];
-    const double cell = (1 + (placement.true_mm - now.options.min_mm) / now.options.width_mm()) * kCellsAcross;
-    if (cell < 0 || cell >= 3 * kCellsAcross || taken[static_cast<std::size_t>(cell)]) continue;
+    const double cell =
+        (kRangesBeside + (placement.true_mm - now.options.min_mm) / now.options.width_mm()) * kCellsAcross;
+    if (cell < 0 || cell >= static_cast<double>(taken.size()) || taken[static_cast<std::size_t>(cell)]) continue;
     const bool wild = placement.purpose == Purpose::kCheck &&
                       std::ranges::lower_bound(now.checks, i, {}, &CheckResult::placement)->wild;
     const bool trusted = !wild && !now.suspect(i);
@@ -98,6 +100,9 @@ std::vector<Hole> holes_in(DistanceSpan wanted, const Places& places, const Dist
                            const CalibrationOptions& options) {
   const CoverageOptions& limits = options.coverage;
   const double width_mm = options.width_mm();
+  // Gaps are judged by the placements' own extent, so that what was covered stays so when the range is narrowed.
+  const double extent_mm = places.trusted_mm.end()[-2] - places.trusted_mm[1];
+  const double widest_gap_mm = std::max(limits.widest_gap * extent_mm, 2 * options.margin_mm());
   std::vector<Hole> holes;
   const auto clipped = [&](double from_mm, double to_mm) {
     return DistanceSpan{std::max(from_mm, wanted.min_mm), std::min(to_mm, wanted.max_mm)};
@@ -107,7 +112,7 @@ std::vector<Hole> holes_in(DistanceSpan wanted, const Places& places, const Dist
     const DistanceSpan span = clipped(gap.min_mm, gap.max_mm);
     if (span.width_mm() <= 0) continue;
     const double lost_mm = overlap_mm(span, given_up);
-    if (gap.width_mm() <= limits.widest_gap * width_mm && lost_mm <= limits.widest_given_up * width_mm) continue;
+    if (gap.width_mm() <= widest_gap_mm && lost_mm <= limits.widest_given_up * width_mm) continue;
     const double reach_mm = std::min(span.max_mm - gap.min_mm, gap.max_mm - span.min_mm);
     if (reach_mm <= options.margin_mm() && lost_mm <= limits.given_up_at_end * width_mm) continue;
     Hole& hole = holes.emplace_back(Hole{span});
@@ -176,6 +181,10 @@ Coverage find_coverage(const Situation& now) {
       if (way) coverage.missing.push_back(*way);
     }
   }
+  // A lone placement between two holes vouches for nothing worth stating.
+  std::erase_if(coverage.measured, [&](const DistanceSpan& span) {
+    return span.width_mm() < now.options.margin_mm() && std::ranges::find(wanted, span) == wanted.end();
+  });
   coverage.unmeasured = without(wanted, coverage.measured);
   return coverage;
 }

@@ -49,6 +49,7 @@ double ReadingNoise::variance(double distance_mm) const {
 }
 
 double ReadingNoise::variance_of(const Placement& placement) const {
+  if (!known() && placement.spread_mm <= 0) return 0;
   // A spread of a handful of readings says little by itself.
   constexpr double kFitWorth = 5;
   const auto readings = static_cast<double>(std::max<std::size_t>(placement.readings, 1));

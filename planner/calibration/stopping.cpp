@@ -11,7 +11,7 @@
 namespace leadline::planner {
 namespace {
 
-constexpr int kDraws = 1000;
+constexpr int kDraws = 500;
 
 /// The same draws every time, so that a probability moves only when the belief does.
 const Eigen::MatrixXd& standard_draws() {
@@ -74,6 +74,14 @@ double share_within(const Eigen::ArrayXXd& errors, const Eigen::ArrayXd& toleran
   return ((errors.colwise() - tolerances).colwise().maxCoeff() <= 0).cast<double>().mean();
 }
 
+/// The size that this share of the draws stay within, at every node.
+double worst_error(const Eigen::ArrayXXd& errors, double share) {
+  Eigen::ArrayXd worst = errors.colwise().maxCoeff();
+  const auto quantile = worst.begin() + std::lround(share * static_cast<double>(worst.size() - 1));
+  std::nth_element(worst.begin(), quantile, worst.end());
+  return *quantile;
+}
+
 }  // namespace
 
 Accuracy accuracy_over(const Situation& situation, const DistanceSpans& spans) {
@@ -87,12 +95,9 @@ Accuracy accuracy_over(const Situation& situation, const DistanceSpans& spans) {
   }
   errors.colwise() /= slopes_at(situation, nodes_mm);
 
-  Eigen::ArrayXd worst = errors.colwise().maxCoeff();
-  const auto quantile =
-      worst.begin() + std::lround(situation.options.stopping.sure_to_pass * static_cast<double>(worst.size() - 1));
-  std::nth_element(worst.begin(), quantile, worst.end());
   const auto tolerance = [&](Eigen::Index node) { return situation.options.tolerance_at(nodes_mm[node]); };
-  return {share_within(errors, Eigen::ArrayXd::NullaryExpr(count, tolerance)), *quantile};
+  return {share_within(errors, Eigen::ArrayXd::NullaryExpr(count, tolerance)),
+          worst_error(errors, situation.options.stopping.sure_to_pass)};
 }
 
 bool tolerance_met(const Situation& situation) {
@@ -120,13 +125,18 @@ ToleranceOutlook plan_to_tolerance(const Situation& situation, std::size_t room)
   const auto would_do = [&](double scale, std::size_t placements) {
     return share_within(scale * gaussian_errors(forecast.covariance(), placements), allowed) >= stopping.sure_to_stop;
   };
+  // A covariance overlooks steps and jagged detail, which placements take longer to rule out.
+  const Eigen::ArrayXd counted = allowed.isFinite().cast<double>();
+  const double foreseen_mm =
+      worst_error(gaussian_errors(forecast.covariance(), made).colwise() * counted, stopping.sure_to_pass);
+  const double overlooked = std::max(accuracy.supported_mm / foreseen_mm, 1.0);
   const std::size_t most = room + room / 2;
   for (std::size_t more = 1, next_look = 1; more <= most; ++more) {
     forecast.imagine(forecast.best());
     if (more < next_look && more < most) continue;
     next_look += 1 + next_look / 3;
     const double known = static_cast<double>(made) / static_cast<double>(made + more);
-    if (would_do(std::lerp(stopping.narrowing, 1.0, known), made + more)) {
+    if (would_do(std::lerp(stopping.narrowing, overlooked, known), made + more)) {
       outlook.remaining = std::min(more, room);
       return outlook;
     }

@@ -8,7 +8,7 @@ namespace leadline::planner {
 struct CoverageOptions {
   /// A placement stands for distances this close to it, since a board never stands quite where it was asked for.
   double margin = 0.02;
-  /// The curve is trusted across a gap this wide. Five even placements just leave none wider.
+  /// The curve is trusted across a gap of this share of the placements' extent. Five even ones leave none wider.
   double widest_gap = 0.27;
   /// A gap in which the operator gave up more than this is not trusted: the planner was not free to look there.
   double widest_given_up = 0.1;
@@ -37,7 +37,7 @@ struct ResponseOptions {
 /// How sure a study must be. The probabilities are those that the corrected distance is within tolerance everywhere.
 struct StoppingOptions {
   /// Learning stops here. It lies a little under `sure_to_pass`, since the checks teach the model too.
-  double sure_to_stop = 0.94;
+  double sure_to_stop = 0.93;
   double sure_to_pass = 0.95;
   double sure_to_fail = 0.1;
   /// Fewer placements cannot show a ripple, whatever the prior thinks of one.

@@ -63,7 +63,7 @@ std::string uncertain_reason(CurveFit& fit, const planner::Judgement& judged) {
     return fmt::format("{}; the placements scatter too much for more of them to help, so lower their noise, or {}.",
                        chance, looser);
   }
-  return fmt::format("{}; about {} more placements would settle it, so {}, or {}.", chance, *judged.more_placements,
+  return fmt::format("{}; about {} more placements may settle it, so {}, or {}.", chance, *judged.more_placements,
                      going_on_text(fit, *judged.more_placements), looser);
 }
 
@@ -100,7 +100,7 @@ std::string reason_for(CurveFit& fit, const planner::Judgement& judged) {
           judged.wild_check->true_mm, judged.wild_check->residual_mm, going_on_text(fit, 2));
     case Cause::kUnmeasured:
       return fmt::format(
-          "The range was not measured {}: measure there too{}, or amend the range to {}.",
+          "The range has too few placements {}: measure there too{}, or amend the range to {}.",
           spans_text(judged.unmeasured), budget_spent(fit) ? ", with a larger stop.max_samples" : "",
           judged.covers.empty() ? "what can be measured" : "what was measured, " + spans_text(judged.covers));
     case Cause::kUnchecked:
@@ -110,9 +110,16 @@ std::string reason_for(CurveFit& fit, const planner::Judgement& judged) {
   return {};
 }
 
+std::string region_text(const CalibrationSetup& setup) {
+  const api::CameraSpec& camera = setup.spec.camera;
+  if (!setup.camera.abilities.has_image) return "where in the image the readings were taken";
+  if (!camera.region.empty()) return fmt::format("in the image's region [{}]", fmt::join(camera.region, ", "));
+  if (!camera.point.empty()) return fmt::format("near the image's point [{}]", fmt::join(camera.point, ", "));
+  return "near the image centre";
+}
+
 api::Coverage coverage_of(const CalibrationSetup& setup, const planner::Judgement& judged) {
-  api::Coverage covers{.region = setup.camera.abilities.has_image ? "near the image centre"
-                                                                  : "where in the image the readings were taken",
+  api::Coverage covers{.region = region_text(setup),
                        .tolerance_mm = setup.planner.tolerance_mm,
                        .tolerance_percent = setup.planner.tolerance_percent,
                        .summary = "This verdict vouches for no distance."};

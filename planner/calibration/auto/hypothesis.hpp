@@ -60,6 +60,8 @@ struct Hypothesis {
 
   std::uint64_t gross = 0;  ///< Bit i is set where point i is taken for a gross error.
 
+  bool operator==(const Hypothesis&) const = default;
+
   /// How far the readings have drifted there and then, for a coefficient of 1.
   [[nodiscard]] double drift_at(const Site& site) const;
 };

@@ -247,20 +247,25 @@ void Population::move_coordinates(double heat) {
   }
   const double sharpness = std::sqrt(4 + heat * placements);
   std::vector<Coordinates> coordinates = coordinates_;
-  std::vector<Hypothesis> hypotheses;
-  hypotheses.reserve(coordinates.size());
   std::vector<double> log_ratios(coordinates.size());
+  // A step within a part that is absent changes no curve, and so needs no likelihood.
+  std::vector<bool> changed(coordinates.size());
+  std::vector<Hypothesis> proposals;
+  proposals.reserve(coordinates.size());
   for (std::size_t h = 0; h < coordinates.size(); ++h) {
     log_ratios[h] = propose(coordinates[h], prior_, sharpness, random_);
-    hypotheses.push_back(prior_.hypothesis(coordinates[h]));
-    hypotheses.back().gross = hypotheses_[h].gross;
+    Hypothesis proposal = prior_.hypothesis(coordinates[h]);
+    proposal.gross = hypotheses_[h].gross;
+    changed[h] = proposal != hypotheses_[h];
+    if (changed[h]) proposals.push_back(proposal);
   }
-  const std::vector<double> proposed = log_likelihoods(hypotheses);
-  for (std::size_t h = 0; h < coordinates.size(); ++h) {
-    if (!accept(log_ratios[h] + heat * (proposed[h] - log_likelihoods_[h]), random_)) continue;
+  const std::vector<double> proposed = log_likelihoods(proposals);
+  for (std::size_t h = 0, p = 0; h < coordinates.size(); p += changed[h++] ? 1 : 0) {
+    if (!accept(log_ratios[h] + (changed[h] ? heat * (proposed[p] - log_likelihoods_[h]) : 0), random_)) continue;
     coordinates_[h] = coordinates[h];
-    hypotheses_[h] = hypotheses[h];
-    log_likelihoods_[h] = proposed[h];
+    if (!changed[h]) continue;
+    hypotheses_[h] = proposals[p];
+    log_likelihoods_[h] = proposed[p];
   }
 }
 
