@@ -165,8 +165,7 @@ std::string assessment_report(const Assessment& assessment, std::string_view sou
     page.figures({{fmt::format("Accuracy on {} rows", assessment.rows), percent_text(figures->scores.accuracy)},
                   {"Commonest class", percent_text(figures->base_rate.baseline_accuracy)},
                   {"ECE", number_text(figures->scores.ece, 3)},
-                  {"Temperature", number_text(figures->temperature, 2)},
-                  {"Mean set size", number_text(figures->mean_set_size, 2)}});
+                  {"Temperature", number_text(figures->temperature, 2)}});
   } else {
     page.figures({{fmt::format("RMSE on {} rows", assessment.rows), figure_text(assessment.regression->rmse)},
                   {"Threshold", figure_text(assessment.threshold)},
