@@ -19,9 +19,9 @@ void run_notification(Lab& lab, const api::Event& event) {
   Program program{.time_limit_s = kNotifyTimeLimitS};
   lab.shelf().use(event.study, [&](Study& study) {
     // Faults that stop a robot and pause its campaign are told once, as the pause.
-    const bool told_as_pause =
-        event.type == api::EventType::kRobotWaiting && study.history().last_change().reason == event.reason;
-    if (const auto* campaign = dynamic_cast<const LabelingStudy*>(&study); campaign != nullptr && !told_as_pause) {
+    if (event.type == api::EventType::kRobotWaiting && study.history().last_change().reason == event.reason) return;
+    spdlog::warn("{}: {}", event.study, event.reason);
+    if (const auto* campaign = dynamic_cast<const LabelingStudy*>(&study)) {
       program.arguments = campaign->setup().robot().notify;
       program.folder = campaign->setup().robot().folder;
     }
@@ -94,7 +94,6 @@ void Robots::report(const std::string& study, const std::exception& error) {
 void Robots::notify(const api::Event& event) {
   const bool paused_by_itself = event.type == api::EventType::kPaused && event.by.empty();
   if (event.type != api::EventType::kRobotWaiting && !paused_by_itself) return;
-  spdlog::warn("{}: {}", event.study, event.reason);
   const std::lock_guard lock(mutex_);
   notifications_.remove_if([](const Notification& earlier) { return earlier.sent.load(); });
   Notification& notification = notifications_.emplace_back();
