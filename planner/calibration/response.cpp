@@ -47,6 +47,17 @@ bool has_middle(Witnesses run) {
       run, [&](const Witness& w) { return std::abs(w.true_mm - span.middle_mm()) <= span.width_mm() / 4; });
 }
 
+/// How many slips it would take to make a working camera's readings as flat as these: all but the largest group of
+/// placements that lie within `close_mm` of each other.
+std::size_t slips_to_fake(Witnesses run, double close_mm) {
+  std::size_t largest = 0;
+  for (std::size_t first = 0, last = 0; last < run.size(); ++last) {
+    while (run[last].true_mm - run[first].true_mm > close_mm) ++first;
+    largest = std::max(largest, last + 1 - first);
+  }
+  return run.size() - largest;
+}
+
 std::optional<ResponseFault> wrong_scale(Witnesses all, const CalibrationOptions& options) {
   using boost::math::statistics::median;
   const ResponseOptions& limits = options.response;
@@ -93,6 +104,7 @@ std::optional<ResponseFault> flat_stretch(Witnesses all, const Situation& now) {
       if (slack_mm <= best_slack_mm || run.size() < limits.witnesses || span.width_mm() < now.options.margin_mm() ||
           !has_middle(run))
         continue;
+      if (slips_to_fake(run, limits.flat_rise * span.width_mm()) + 1 < limits.witnesses) continue;
       if (span.width_mm() < limits.sure_width * now.options.width_mm() &&
           span.width_mm() < limits.flat_deviations * noise_near_mm(now, span.middle_mm())) {
         continue;

@@ -168,6 +168,14 @@ TEST_CASE("A camera that saturates has no correction until the range leaves that
   CHECK(nearer.correction().corrected_mm.back() < 2600);
 }
 
+TEST_CASE("Two slips that happen to read alike are not taken for a camera's limit") {
+  Calibration study({});
+  study.add(sound_rig().sweep(12, 300, 2600));
+  study.add(std::vector<Placement>{{2790, 2810}, {2800, 2820}, {2900, 2821}, {3000, 2822}});
+  CHECK(!study.finished());
+  CHECK(!study.verdict());
+}
+
 TEST_CASE("Readings in another unit fail with or without a tolerance, under any model") {
   Calibration study({.model = GENERATE("auto", "bumps")});
   for (const double mm : evenly_spaced(300, 3000, 6)) study.add({mm, (mm + 5) / 25.4});
