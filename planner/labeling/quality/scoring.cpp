@@ -17,19 +17,21 @@ constexpr std::size_t kSampledItems = 2048;
 
 using Groups = std::span<const std::uint32_t>;
 
-/// The groups of near copies of the examples, and then of the rows `outside` the pool.
+/// The groups of near copies of the examples, then of the rows `outside` the pool, then of the unlabelled sample.
 std::vector<std::uint32_t> group_examples(const Snapshot& known, std::span<const float> outside = {}) {
   const Rows examples = known.examples.rows;
   std::vector<float> values(examples.values().begin(), examples.values().end());
   values.insert(values.end(), outside.begin(), outside.end());
-  const std::size_t wanted = values.size() / examples.width;
   values.insert(values.end(), known.unlabelled.begin(), known.unlabelled.end());
   const Rows rows = Rows::of(values, examples.width);
   std::vector<int> labels(rows.count, -1);
   std::ranges::copy(known.examples.labels, labels.begin());
-  std::vector<std::uint32_t> groups = group_near_copies(rows, {}, labels);
-  groups.resize(wanted);
-  return groups;
+  return group_near_copies(rows, {}, labels);
+}
+
+std::size_t count_copies(Groups rows, Groups examples) {
+  const std::set<std::uint32_t> learnt(examples.begin(), examples.end());
+  return std::ranges::count_if(rows, [&](std::uint32_t group) { return learnt.contains(group); });
 }
 
 /// Deals the groups of `rows` into folds, and predicts each fold without the examples in its groups.
@@ -92,6 +94,7 @@ ScoredItems score_audits(Learner& learner, std::span<const Audit> audits) {
   std::unordered_map<std::size_t, std::uint32_t> example_of;
   for (std::uint32_t example = 0; example < known.items.size(); ++example) example_of[known.items[example]] = example;
   const std::vector<std::uint32_t> groups = group_examples(known);
+  const Groups example_groups = Groups(groups).first(known.items.size());
   std::vector<std::uint32_t> examples;
   for (const Audit& audit : audits) {
     examples.push_back(example_of.at(audit.item));
@@ -99,15 +102,17 @@ ScoredItems score_audits(Learner& learner, std::span<const Audit> audits) {
     scored.groups.push_back(groups[examples.back()]);
   }
   const Rows rows = known.examples.rows;
-  scored.probabilities = cross_fit(known, groups, Rows::of(rows.gather(examples), rows.width), scored.groups);
+  scored.probabilities = cross_fit(known, example_groups, Rows::of(rows.gather(examples), rows.width), scored.groups);
 
   // Picks also keep away from a labelled item, so leaving it out leaves a gap, where the stand-in is less sure than the
-  // model is of the pool. Once most of the pool is labelled, there are no such gaps.
+  // model is of the pool. Once most of the pool is labelled or copied, there are no such gaps.
   const double lost = mean_confidence(learner.probabilities(known.raw_sample), classes) -
                       mean_confidence(scored.probabilities, classes);
-  const auto unlabelled = static_cast<double>(known.unlabelled.size());
-  scored.understated_by =
-      known.sample.empty() ? 0 : std::max(lost, 0.0) * unlabelled / static_cast<double>(known.sample.size());
+  const Groups unlabelled = Groups(groups).subspan(known.items.size());
+  if (const std::size_t fresh = unlabelled.size() - count_copies(unlabelled, example_groups); fresh > 0) {
+    scored.understated_by =
+        std::max(lost, 0.0) * static_cast<double>(fresh * rows.width) / static_cast<double>(known.sample.size());
+  }
 
   for (std::size_t row = 0; row < audits.size(); ++row) {
     const std::span now = std::span(scored.probabilities).subspan(row * classes, classes);
@@ -121,7 +126,7 @@ ScoredItems score_audits(Learner& learner, std::span<const Audit> audits) {
   }
   // Stand-ins lack some labels, and the figure stands while more come. On a steep curve that is this share of the
   // errors.
-  constexpr double kLag = 0.15;
+  constexpr double kLag = 0.25;
   scored.understated_by += kLag * (1 - score_classes(scored.predictions()).accuracy.value);
   return scored;
 }
@@ -133,12 +138,12 @@ ScoredItems score_held_out(Learner& learner, std::span<const float> features, st
   known.scaling.append(features, rows);
   const std::vector<std::uint32_t> groups = group_examples(known, rows);
   const Groups example_groups = Groups(groups).first(known.items.size());
+  const Groups row_groups = Groups(groups).subspan(known.items.size(), labels.size());
   ScoredItems scored{.classes = known.examples.classes,
                      .labels = {labels.begin(), labels.end()},
-                     .groups = {groups.begin() + std::ssize(example_groups), groups.end()}};
-  const std::set<std::uint32_t> learnt(example_groups.begin(), example_groups.end());
-  const auto copied = std::ranges::count_if(scored.groups, [&](std::uint32_t group) { return learnt.contains(group); });
-  if (static_cast<double>(copied) > kHarmlessShare * static_cast<double>(labels.size())) {
+                     .groups = {row_groups.begin(), row_groups.end()}};
+  if (static_cast<double>(count_copies(row_groups, example_groups)) >
+      kHarmlessShare * static_cast<double>(labels.size())) {
     scored.probabilities = cross_fit(known, example_groups, Rows::of(rows, known.examples.rows.width), scored.groups);
     scored.cross_fitted_on = known.items.size();
   } else {
