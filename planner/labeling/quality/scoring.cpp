@@ -127,7 +127,9 @@ ScoredItems score_audits(Learner& learner, std::span<const Audit> audits) {
   // Stand-ins lack some labels, and the figure stands while more come. On a steep curve that is this share of the
   // errors.
   constexpr double kLag = 0.25;
-  scored.understated_by += kLag * (1 - score_classes(scored.predictions()).accuracy.value);
+  const double accuracy = score_classes(scored.predictions()).accuracy.value;
+  const double over_chance = accuracy - 1 / static_cast<double>(classes);  // A curve still at chance is not steep.
+  scored.understated_by += kLag * std::clamp(over_chance, 0.0, 1 - accuracy);
   return scored;
 }
 
