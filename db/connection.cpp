@@ -74,7 +74,7 @@ Connection::~Connection() {
 void Connection::open() {
   if (hold_->file().size() > 0) check_is_lab_file(hold_->file(), path());
   const JournalContents journal = reunite_with_journal(*hold_);
-  if (!journal.has_commits && !fs::exists(path() += "-journal")) check_length(hold_->file(), path());
+  if (!journal.has_commits && !fs::exists(path().string() + "-journal")) check_length(hold_->file(), path());
   try {
     try {
       open_to_write(journal);

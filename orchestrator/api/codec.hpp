@@ -212,7 +212,8 @@ void decode(const Json& json, T& value, const Place& place) {
   } else if constexpr (kIsA<T, std::variant>) {
     bool found = false;
     boost::mp11::mp_for_each<T>([&]<class Held>(Held held) {
-      if (found || !(found = fits<Held>(json))) return;
+      if (found || !fits<Held>(json)) return;
+      found = true;
       decode(json, held, place);
       value = std::move(held);
     });
