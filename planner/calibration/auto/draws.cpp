@@ -31,6 +31,12 @@ double overshoot_mm(const Hypothesis& h) {
   return h.wander_r1 > 0 ? 0 : kSiegmund * h.wander * std::sqrt(2 * h.wander_rate / (kCurveNodes - 1));
 }
 
+/// How many times a hypothesis's draws count. A pass must hold for cameras with a step too, however rare they are.
+int weight_of(const Hypothesis& h) {
+  constexpr int kStepWeight = 4;
+  return h.step > 0 ? kStepWeight : 1;
+}
+
 }  // namespace
 
 std::vector<double> draw_errors_left(const Population& population, Mixture& mixture,
@@ -62,6 +68,13 @@ std::vector<double> draw_errors_left(const Population& population, Mixture& mixt
     const double step_mm = truth[count + kFeature] * h.step;
     const double before = std::lerp(truth[far - 1], truth[far] - step_mm, share) - mixture.at(step_at_mm).error_mm;
     left[far] = std::max({left[far], std::abs(before), std::abs(before + step_mm)});
+  }
+
+  for (std::size_t draw = 0; draw < population.hypotheses().size() * kDrawsEach; ++draw) {
+    const std::vector<double> left(&errors[draw * count], &errors[draw * count] + count);
+    for (int copy = 1; copy < weight_of(population.hypotheses()[draw / kDrawsEach]); ++copy) {
+      errors.insert(errors.end(), left.begin(), left.end());
+    }
   }
   return errors;
 }
