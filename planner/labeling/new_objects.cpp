@@ -26,6 +26,19 @@ std::uint64_t description_of(std::span<const float> row, std::span<const std::ui
   return checksum_of_all(values);
 }
 
+/// Drawn by item and not by place, so that withdrawing a label seldom changes them.
+std::vector<std::uint32_t> examples_to_calibrate_on(const Snapshot& snapshot) {
+  constexpr std::size_t kMostExamples = 512;
+  std::vector<std::pair<std::uint64_t, std::uint32_t>> lots(last_full_fit(snapshot.items.size()));
+  const Random random(snapshot.options.seed);
+  for (std::uint32_t row = 0; row < lots.size(); ++row) lots[row] = {random.fork(snapshot.items[row]).bits(), row};
+  std::vector<std::uint32_t> used(std::min(lots.size(), kMostExamples));
+  std::ranges::nth_element(lots, lots.begin() + std::ssize(used));
+  for (std::size_t i = 0; i < used.size(); ++i) used[i] = lots[i].second;
+  std::ranges::sort(used);
+  return used;
+}
+
 /// The trust that best predicts the labels from row-major probabilities. Picked items have class shares of their own,
 /// so only how the probabilities vary about their mean is judged.
 float best_trust(const std::vector<double>& probabilities, const std::vector<int>& labels, std::size_t classes) {
@@ -71,15 +84,12 @@ void NewObjects::recognise(Rows labelled, std::span<const std::uint32_t> objects
 }
 
 void NewObjects::calibrate(const Snapshot& snapshot, std::span<const std::uint32_t> objects) {
-  constexpr std::size_t kMostExamples = 512;
   const Examples& examples = snapshot.examples;
-  const std::size_t settled = last_full_fit(examples.labels.size());
-  std::vector<std::uint32_t> used(std::min(settled, kMostExamples));
+  const std::vector<std::uint32_t> used = examples_to_calibrate_on(snapshot);
   std::vector<int> labels;
   std::vector<std::size_t> folds;
   std::unordered_map<std::uint32_t, std::size_t> turns;
   for (std::size_t row = 0; row < used.size(); ++row) {
-    used[row] = row * settled / used.size();
     labels.push_back(examples.labels[used[row]]);
     folds.push_back(turns.try_emplace(objects[used[row]], turns.size()).first->second % kObjectFolds);
   }
