@@ -25,7 +25,7 @@ api::Document fit_document(const SavedFit& fit) { return kFitFormat.write(fit); 
 
 SavedFit load_fit(const std::filesystem::path& path) {
   return kFitFormat.read<SavedFit>({read_file(path, kMaxFitBytes)}, path.string(), [](SavedFit fit) {
-    const auto [classes, temperature] = fit.classifier.value_or(SavedFit::Classifier());
+    const auto [classes, temperature] = fit.classifier.value_or(ClassifierFit());
     if (fit.score == ScoreKind::kClassSet && (classes.size() < 2 || temperature < planner::kLowestTemperature / 2)) {
       throw std::invalid_argument("it needs two classes and a temperature of at least 0.01");
     }
@@ -34,7 +34,7 @@ SavedFit load_fit(const std::filesystem::path& path) {
 }
 
 AppliedFit::AppliedFit(const SavedFit& fit, const Table& table) : threshold_(fit.threshold) {
-  const auto [classes, temperature] = fit.classifier.value_or(SavedFit::Classifier());
+  const auto [classes, temperature] = fit.classifier.value_or(ClassifierFit());
   PredictionOptions options{.score = fit.score, .needs_truth = false};
   if (classes.size() == 2 && classes[0] == "not " + classes[1]) options.positive = classes[1];
   predictions_ = read_predictions(table, options);

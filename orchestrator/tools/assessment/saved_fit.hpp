@@ -11,20 +11,20 @@
 
 namespace leadline {
 
+struct ClassifierFit {
+  static constexpr bool kInline = true;
+
+  std::vector<std::string> classes;
+  double temperature = 1;
+};
+
 /// What an assessment fitted, to be applied to new predictions of the same model. Its fields are its file's keys.
 struct SavedFit {
-  struct Classifier {
-    static constexpr bool kInline = true;
-
-    std::vector<std::string> classes;
-    double temperature = 1;
-  };
-
   ScoreKind score = ScoreKind::kClassSet;
   double alpha = 0.1;
   double threshold = INFINITY;  ///< Which the file spells as null.
   std::size_t rows = 0;
-  std::optional<Classifier> classifier;
+  std::optional<ClassifierFit> classifier;
 };
 
 api::Document fit_document(const SavedFit& fit);

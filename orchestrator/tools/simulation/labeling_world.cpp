@@ -135,6 +135,7 @@ struct GroupedPool {
   explicit GroupedPool(PoolTable pool) : table(std::move(pool)) {
     std::map<std::string, std::uint32_t> number_of_name{{"", 0}};
     std::vector<std::uint32_t> objects;
+    objects.reserve(table.groups.size());
     for (const std::string& name : table.groups)
       objects.push_back(number_of_name.try_emplace(name, number_of_name.size()).first->second);
     const std::vector<std::uint32_t> group_of = planner::group_near_copies(rows(), objects, table.labels);
@@ -208,6 +209,7 @@ World table_world(const Plan& plan, const api::LabelingSpec& spec) {
         plan.table, pool->labelled < 2 ? "rows" : "objects, or rows that are not near copies"));
   }
   std::vector<std::ptrdiff_t> counts;
+  counts.reserve(spec.labels.classes.size());
   for (int index = 0; index < std::ssize(spec.labels.classes); ++index)
     counts.push_back(std::ranges::count(pool->table.labels, index));
   return {describe_table(plan.table, bytes) + pool->split, kAccuracy,
