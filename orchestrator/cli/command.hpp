@@ -50,7 +50,7 @@ struct Command {
 /// return an ExitStatus.
 template <class... Types>
 std::vector<Command> commands_of() {
-  const auto make = [](auto options) {
+  const auto make = [](const auto& options) {
     Command command = options->describe();
     command.run = [options](const Invocation& invocation) {
       if constexpr (std::is_void_v<decltype(options->run(invocation))>) {

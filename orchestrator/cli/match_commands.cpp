@@ -65,6 +65,7 @@ Lines matches_text(const Matches& matches) {
   summary::Grid grid{{{"id"}, {"verdict"}, {"quality", true}, {"best identities (score)"}, {"reason"}}};
   for (const Matches::Query& query : matches.queries) {
     std::vector<std::string> best;
+    best.reserve(query.best.size());
     for (const Matches::Candidate& one : query.best)
       best.push_back(fmt::format("{} ({:.1f})", one.identity, one.score));
     grid.rows.push_back({query.id, query.verdict, summary::number_text(query.quality, 2),

@@ -26,6 +26,7 @@ template <class Action>
 class Finally {
  public:
   explicit Finally(Action action) : action_(std::move(action)) {}
+  // NOLINTNEXTLINE(bugprone-exception-escape): an action gives back what was taken, which throws only out of memory.
   ~Finally() { action_(); }
   Finally(const Finally&) = delete;
   Finally& operator=(const Finally&) = delete;
