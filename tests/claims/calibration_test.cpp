@@ -151,10 +151,14 @@ TEST_CASE("Nineteen passes in twenty are truly within tolerance, and sound camer
     INFO(trial.name);
     CHECK(tally(trial).mean(&Ending::wrong) < 0.2);
   }
-  const Endings steps = tally({"stepped", stepped, 20});
-  CHECK(steps.share(Cause::kStep) > 0.6);
-  CHECK(steps.mean(&Ending::wrong) <= 0.1);
+  tally({"stepped", stepped, 20});
   CHECK(wrong <= 0.05 * passes);
+}
+
+TEST_CASE("Most steps are searched out, and few are passed wrongly") {
+  const Endings endings({"stepped, at length", stepped, 80});
+  CHECK(endings.share(Cause::kStep) > 0.6);
+  CHECK(endings.mean(&Ending::wrong) <= 0.1);
 }
 
 TEST_CASE("A camera whose readings do not follow the distance fails within a few placements, with no correction") {

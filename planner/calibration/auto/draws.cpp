@@ -32,9 +32,11 @@ double overshoot_mm(const Hypothesis& h) {
 }
 
 /// How many times a hypothesis's draws count. A pass must hold for cameras with a step too, however rare they are.
-int weight_of(const Hypothesis& h) {
+/// It is in short studies that one slips through.
+int weight_of(const Hypothesis& h, std::size_t points) {
   constexpr int kStepWeight = 4;
-  return h.step > 0 ? kStepWeight : 1;
+  constexpr std::size_t kShortStudy = 32;
+  return h.step > 0 && points <= kShortStudy ? kStepWeight : 1;
 }
 
 }  // namespace
@@ -72,7 +74,8 @@ std::vector<double> draw_errors_left(const Population& population, Mixture& mixt
 
   for (std::size_t draw = 0; draw < population.hypotheses().size() * kDrawsEach; ++draw) {
     const std::vector<double> left(&errors[draw * count], &errors[draw * count] + count);
-    for (int copy = 1; copy < weight_of(population.hypotheses()[draw / kDrawsEach]); ++copy) {
+    for (int copy = 1; copy < weight_of(population.hypotheses()[draw / kDrawsEach], population.cameras()[0].size());
+         ++copy) {
       errors.insert(errors.end(), left.begin(), left.end());
     }
   }
