@@ -105,12 +105,12 @@ void exercise_labeling(Contract& lab) {
       "windows": [{"who": "robots", "days": ["mon"], "from": "22:00", "to": "06:00", "budget": 5}]}})"));
   lab.served.folder.write("a.png", "a picture");
   std::string table = "id,object,x,y,image\n";
-  for (int item = 0; item < 20; ++item) table += fmt::format("i{0},mug,{0},{1},a.png\n", item, item % 3);
+  for (int item = 0; item < 40; ++item) table += fmt::format("i{0},mug,{0},{1},a.png\n", item, item % 3);
   lab.upload("columns", table);
   lab.upload("studies/pool/items?folder=" + lab.served.folder.path().string(), table);
-  const Json reply = lab.post("studies/pool/ask", {{"count", 12}});
+  const Json reply = lab.post("studies/pool/ask", {{"count", 24}});
   for (const Json& request : reply["requests"]) {
-    lab.post("studies/pool/tell", {{"request", request["id"]}, {"label", request["features"]["x"] < 10 ? 0 : 1}});
+    lab.post("studies/pool/tell", {{"request", request["id"]}, {"label", request["features"]["x"] < 20 ? 0 : 1}});
   }
   lab.post("studies/pool/queue", {{"features", {50, 1}}});
   lab.get("studies/pool/picture?item=i1");
