@@ -13,9 +13,9 @@ constexpr std::size_t kMaxNotes = 100;
 constexpr int kMaxEditCandidates = 200;
 
 /// The new table's rows, handed out by fingerprint, each once.
-class Rows {
+class UnmatchedRows {
  public:
-  explicit Rows(std::span<const std::uint64_t> fingerprints)
+  explicit UnmatchedRows(std::span<const std::uint64_t> fingerprints)
       : fingerprints_(fingerprints), taken_(fingerprints.size()) {
     order_.resize(fingerprints.size());
     std::iota(order_.begin(), order_.end(), 0);
@@ -74,7 +74,7 @@ TableEdits find_edits(std::span<const std::uint64_t> fingerprints, const std::st
   TableEdits edits;
   edits.same_as.resize(fingerprints.size());
   if (known.empty()) return edits;
-  Rows rows(fingerprints);
+  UnmatchedRows rows(fingerprints);
   std::list<KnownRow> unmatched;
   for (const auto& [key, table] : known) {
     std::vector<std::pair<std::size_t, std::int64_t>> shared;
