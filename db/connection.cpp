@@ -46,6 +46,15 @@ void back_up_before_migration(SQLite::Database& database, const fs::path& path) 
   spdlog::warn("{} has no backup from before its migration. {}", path.string(), error.what());
 }
 
+/// A simulation makes a lab for each run, and copying one is far quicker than migrating it.
+void copy_blank_lab(SQLite::Database& to) {
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  static SQLite::Database blank(":memory:", kOpenFlags);
+  migrate(blank, migrations());
+  SQLite::Backup(to, blank).executeStep();
+}
+
 }  // namespace
 
 Connection::Connection(const fs::path& path) {
@@ -53,7 +62,7 @@ Connection::Connection(const fs::path& path) {
   [[maybe_unused]] static const int configured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
   if (path.empty()) {
     database_.emplace(":memory:", kOpenFlags).exec("PRAGMA foreign_keys = ON");
-    migrate(*database_, migrations());
+    copy_blank_lab(*database_);
     return;
   }
   hold_.emplace(path);

@@ -81,6 +81,10 @@ void LabelingStudy::keep_up() {
     if (change.state == api::State::kActive ? setup_.schedule->is_over(now()) : now() < change.at) review_soon();
   }
   quality_.go_live();
+  // A simulation knows the truth. It needs the first figure, which sets the pace of audits, and those that a stop
+  // reads.
+  const bool stops_on_quality = setup_.spec.stop.accuracy || setup_.spec.stop.plateau;
+  if (context().simulation && !stops_on_quality && quality_.latest() != nullptr) return;
   if (auto assessed = quality_.assess_if_due()) record({{std::move(*assessed)}});
 }
 
