@@ -140,6 +140,7 @@ api::Status status(CalibrationStudy& study, const api::GetStatus& /*call*/, cons
           "placements `{}`, as its correction says. {}",
           issued->software, api::name_of(*verdict), own.verdict_reason);
       own.covers.reset();
+      status.issued.reset();
     }
   }
   return status;

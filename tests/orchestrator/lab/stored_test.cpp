@@ -34,6 +34,18 @@ TEST_CASE("A lab file of format 1 opens whole, and its studies go on") {
   CHECK(lab.get("tokens")["tokens"][0]["name"] == "labeler-1");
 }
 
+TEST_CASE("A verdict of format 1 stays, and no newer correction goes out under it") {
+  const TempFolder folder;
+  std::filesystem::copy_file(source("tests/stored/lab-1.db"), folder / "lab.db");
+  Scripted<Lab> lab({folder / "lab.db"});
+  // It passed without the ends of its range measured.
+  const Json status = lab.get("studies/cam-1");
+  CHECK((status["verdict"] == "pass" && !status.contains("covers") && !status.contains("issued")));
+  CHECK_THAT(status["verdict_reason"], Catch::Contains("stored without its correction"));
+  const api::File correction = lab.call("cam-1", api::Export{api::ExportFormat::kCorrection});
+  CHECK(sensors::parse_correction(correction.bytes).provenance.verdict == "inconclusive");
+}
+
 TEST_CASE("A correction of format 1 opens whole") {
   const std::filesystem::path file = source("tests/stored/correction-1.json");
   const sensors::Correction correction = sensors::load_correction(file);
